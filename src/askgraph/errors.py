@@ -1,0 +1,2 @@
+class AskGraphError(Exception):
+    """A problem the user can fix. The message is one line: what was found, and what to do."""

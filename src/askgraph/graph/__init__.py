@@ -1,0 +1,1 @@
+"""The stored graph: its terms, its schema, and the memory-mapped index."""

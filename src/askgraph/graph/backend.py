@@ -1,0 +1,38 @@
+"""All that linking and search ask of a graph. Nodes and links are integers."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askgraph.graph.name_keys import NameEntry
+from askgraph.graph.schema import Schema
+
+Ints = NDArray[np.integer[Any]]
+
+
+class Backend(Protocol):
+    """Calls take a whole frontier (sorted, distinct nodes), so that a graph can be remote."""
+
+    schema: Schema
+
+    def links(self, nodes: Ints) -> Ints:
+        """The links that leave any of `nodes`, possibly repeated."""
+
+    def edges(self, nodes: Ints, link: int) -> tuple[Ints, Ints]:
+        """Each edge along `link`: its source's position in `nodes`, and its target, sorted so."""
+
+    def degrees(self, nodes: Ints) -> Ints:
+        """The number of edges at each node."""
+
+    def term(self, node: int) -> str: ...
+
+    def describe(self, node: int) -> tuple[str, str]:
+        """A node's id and label."""
+
+    def find(self, identifier: str) -> list[int]:
+        """The nodes with this id: an entity first, then literals of any type."""
+
+    def named(self, keys: Sequence[str]) -> list[tuple[int, list[NameEntry]]]:
+        """The position of each key that is a form of some name, with its nodes, best first."""

@@ -1,0 +1,130 @@
+"""The local backend: memory-mapped arrays, with nothing built on opening.
+
+Nodes are numbered in the order of their terms. Edges are grouped by (node, link):
+
+    group_keys    [groups]      node * link count + link, sorted
+    group_starts  [groups + 1]  each group's range in `targets`
+    node_groups   [nodes + 1]   each node's range of groups
+"""
+
+import json
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from askgraph.graph.arrays import expand_ranges, locate
+from askgraph.graph.backend import Ints
+from askgraph.graph.name_keys import NameEntry, hash_key
+from askgraph.graph.schema import Schema
+from askgraph.graph.terms import BLANK, ENTITY, LITERAL, TAG, term_id
+from askgraph.storage import FolderFormat
+
+INDEX_FORMAT = FolderFormat("index", 1, "build it again with `askgraph index`")
+_CACHED_NODES = 1 << 16
+
+
+def _map(generation: Path, name: str) -> Ints:
+    # A plain view: the memmap subclass makes every slice several times slower.
+    return np.asarray(np.load(generation / f"{name}.npy", mmap_mode="r"))
+
+
+class _Strings:
+    def __init__(self, generation: Path, name: str) -> None:
+        self._bytes = _map(generation, f"{name}_bytes").data
+        self._offsets = _map(generation, f"{name}_offsets").data
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return str(self._bytes[self._offsets[number] : self._offsets[number + 1]], "utf-8")
+
+
+class Index:
+    def __init__(self, generation: Path) -> None:
+        manifest = json.loads((generation / "manifest.json").read_bytes())
+        self.generation = generation
+        self.schema = Schema.from_json(manifest["schema"])
+        self.counts: dict[str, int] = manifest["counts"]
+        self.sources: list[dict[str, Any]] = manifest["sources"]
+        self._link_count = 2 * len(self.schema.relations)
+        self._terms = _Strings(generation, "term")
+        self._labels = _Strings(generation, "label")
+        self._group_keys = _map(generation, "group_keys")
+        self._group_starts = _map(generation, "group_starts")
+        self._node_groups = _map(generation, "node_groups")
+        self._targets = _map(generation, "targets")
+        self._key_hashes = _map(generation, "key_hashes")
+        self._key_starts = _map(generation, "key_starts").data
+        self._key_entries = _map(generation, "key_entries")
+        self.describe = lru_cache(_CACHED_NODES)(self._describe)
+
+    @classmethod
+    def open(cls, folder: Path) -> "Index":
+        return INDEX_FORMAT.read(folder, cls)
+
+    def links(self, nodes: Ints) -> Ints:
+        if len(nodes) == 1:
+            node = nodes.item()
+            keys = self._group_keys[self._node_groups[node] : self._node_groups[node + 1]]
+        else:
+            starts = self._node_groups[nodes]
+            keys = self._group_keys[expand_ranges(starts, self._node_groups[nodes + 1] - starts)[1]]
+        return keys % self._link_count
+
+    def edges(self, nodes: Ints, link: int) -> tuple[Ints, Ints]:
+        if len(nodes) == 1:
+            key = nodes.item() * self._link_count + link
+            group = self._group_keys.searchsorted(key)
+            found = group < len(self._group_keys) and self._group_keys[group] == key
+            targets = self._targets[self._group_starts[group] : self._group_starts[group + found]]
+            return np.zeros(len(targets), np.intp), targets
+        sources, groups = locate(self._group_keys, nodes * np.int64(self._link_count) + link)
+        starts = self._group_starts[groups]
+        owners, edges = expand_ranges(starts, self._group_starts[groups + 1] - starts)
+        return sources[owners], self._targets[edges]
+
+    def all_edges(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
+        """Every edge that leaves `nodes`: its source's position, its link and its target."""
+        first = self._node_groups[nodes]
+        sources, groups = expand_ranges(first, self._node_groups[nodes + 1] - first)
+        starts = self._group_starts[groups]
+        owners, edges = expand_ranges(starts, self._group_starts[groups + 1] - starts)
+        links = self._group_keys[groups] % self._link_count
+        return sources[owners], links[owners], self._targets[edges]
+
+    def degrees(self, nodes: Ints) -> Ints:
+        starts = self._group_starts
+        return starts[self._node_groups[nodes + 1]] - starts[self._node_groups[nodes]]
+
+    def term(self, node: int) -> str:
+        return self._terms[node]
+
+    def _describe(self, node: int) -> tuple[str, str]:
+        identifier = term_id(self._terms[node])
+        return identifier, self._labels[node] or identifier
+
+    def find(self, identifier: str) -> list[int]:
+        nodes: list[int] = []
+        for kind in (ENTITY, BLANK):
+            node = bisect_left(self._terms, kind + identifier)
+            if node < len(self._terms) and self._terms[node] == kind + identifier:
+                nodes.append(node)
+        node = bisect_left(self._terms, LITERAL + identifier + TAG)
+        while node < len(self._terms) and term_id(self._terms[node]) == identifier:
+            nodes.append(node)
+            node += 1
+        return nodes
+
+    def named(self, keys: Sequence[str]) -> list[tuple[int, list[NameEntry]]]:
+        hashes = np.fromiter(map(hash_key, keys), np.uint64, len(keys))
+        found, rows = locate(self._key_hashes, hashes)
+        starts, entries = self._key_starts, self._key_entries
+        return [
+            (position, entries[starts[row] : starts[row + 1]].tolist())
+            for position, row in zip(found.tolist(), rows.tolist())
+        ]

@@ -1,0 +1,111 @@
+"""What a graph's relations are, and the hops that a query can take along them.
+
+A *link* is a relation with a direction: `2 * relation` runs from head to tail, and
+`2 * relation + 1` back, so `link ^ 1` is its reverse. Hops are numbered in the same way.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askgraph.graph.terms import is_absolute_iri, name_from_id
+from askgraph.text import fold_words
+
+_CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_PATH_JOIN = re.compile(r"\./|\.\.")
+
+
+def spell_out(name: str) -> str:
+    """
+    >>> spell_out("hasISBNCode")
+    'has isbn code'
+    """
+    return " ".join(fold_words(_CAMEL_CASE.sub(" ", name)))
+
+
+def describe_relation(identifier: str) -> tuple[str, str]:
+    """A relation's name, and the class of its heads where its id is a path that gives one.
+
+    >>> describe_relation("http://example.org/ns#birthPlace")
+    ('birth place', '')
+    >>> describe_relation("/zoo/animal/kept_in")
+    ('kept in', 'animal')
+    """
+    if is_absolute_iri(identifier):
+        identifier = name_from_id(identifier)
+    elif re.fullmatch(r"\w+:\w+", identifier):
+        identifier = identifier.partition(":")[2]
+    paths = [re.split(r"[/.]", part) for part in _PATH_JOIN.split(identifier)]
+    if " " in identifier or len(paths[0]) < 3:
+        return spell_out(identifier), ""
+    return " ".join(spell_out(path[-1]) for path in paths), spell_out(paths[0][-2])
+
+
+@dataclass(frozen=True)
+class End:
+    """What stands at one end of a relation: its usual classes, and a sample of names."""
+
+    classes: tuple[str, ...] = ()
+    samples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Relation:
+    id: str
+    name: str
+    head: End = End()
+    tail: End = End()
+    facts: int = 0
+    gives_names: bool = False
+
+    def end(self, link: int) -> End:
+        """The end at which `link` arrives."""
+        return self.head if link & 1 else self.tail
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`bridges` are pairs of links that meet at unnamed nodes; each pair is a single hop."""
+
+    relations: tuple[Relation, ...]
+    bridges: tuple[tuple[int, int], ...] = ()
+
+    @cached_property
+    def hops(self) -> list[tuple[int, ...]]:
+        """The links that each hop follows. Relations that give names are not followed."""
+        hops: list[tuple[int, ...]] = []
+        for number, relation in enumerate(self.relations):
+            if not relation.gives_names:
+                hops += [(2 * number,), (2 * number + 1,)]
+        for first, second in self.bridges:
+            hops += [(first, second), (second ^ 1, first ^ 1)]
+        return hops
+
+    @cached_property
+    def first_links(self) -> NDArray[np.intp]:
+        return np.array([links[0] for links in self.hops], np.intp)
+
+    def hop_relations(self) -> list[Relation]:
+        """Each pair of opposite hops, described as one relation."""
+        described = []
+        for links in self.hops[::2]:
+            relations = [self.relations[link >> 1] for link in links]
+            name = " ".join(dict.fromkeys(relation.name for relation in relations))
+            head, tail = relations[0].end(links[0] ^ 1), relations[-1].end(links[-1])
+            described.append(Relation(relations[-1].id, name, head, tail))
+        return described
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Schema":
+        def end(fields: dict[str, list[str]]) -> End:
+            return End(tuple(fields["classes"]), tuple(fields["samples"]))
+
+        relations = (
+            Relation(**fields | {"head": end(fields["head"]), "tail": end(fields["tail"])})
+            for fields in data["relations"]
+        )
+        return cls(tuple(relations), tuple(map(tuple, data["bridges"])))

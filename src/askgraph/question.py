@@ -1,0 +1,38 @@
+from dataclasses import dataclass
+
+from askgraph.errors import AskGraphError
+from askgraph.text import split_words
+
+MAX_CHARACTERS = 1000
+MAX_WORDS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A question, with what else its file knows about it.
+
+    `answers` is None when unknown, and empty when the graph holds none. `topics` are the ids of the
+    nodes to start from; they are linked when absent. `error` says why a file's row is unusable.
+    """
+
+    text: str
+    id: str | int | None = None
+    answers: tuple[str, ...] | None = None
+    topics: tuple[str, ...] = ()
+    kind: str | None = None
+    error: str | None = None
+
+    def words(self) -> list[str]:
+        """The words of a question that can be asked."""
+        if self.error:
+            raise AskGraphError(self.error)
+        if len(self.text) > MAX_CHARACTERS:
+            raise AskGraphError(
+                f"the question has {len(self.text):,} characters; the limit is {MAX_CHARACTERS:,}"
+            )
+        words = split_words(self.text)
+        if not words:
+            raise AskGraphError("the question is empty")
+        if len(words) > MAX_WORDS:
+            raise AskGraphError(f"the question has {len(words)} words; the limit is {MAX_WORDS}")
+        return words

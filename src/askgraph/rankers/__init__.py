@@ -1,0 +1,1 @@
+"""Models that score candidates, and the text encoder that they share."""

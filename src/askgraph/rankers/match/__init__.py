@@ -1,0 +1,1 @@
+"""The `match` ranker: late interaction between a question's words and relations."""

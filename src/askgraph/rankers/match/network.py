@@ -1,0 +1,188 @@
+"""The `match` network, in torch. Answering runs its ONNX export and never imports this.
+
+Shapes: B questions, T words, S spans, R relations, V distinct relation words, D meaning width.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from askgraph.linking.readings import CLUE_WEIGHTS
+from askgraph.search.beam import MAX_HOPS, SLOTS, slot
+
+EXCLUDED = -1e4
+_WIDTH = 128
+_KEY_WIDTH = 64
+_DETECTORS = 6
+_DROPOUT = 0.15
+# Similarity channels: best name word, whole name, then the four ends of `RelationInputs`.
+_CHANNELS_BACKWARD = [0, 1, 3, 2, 5, 4]
+
+
+class BothWays(nn.Module):
+    """A bidirectional LSTM that is safe on padded batches without the slow packed path."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.rightward = nn.LSTM(inputs, outputs // 2)
+        self.leftward = nn.LSTM(inputs, outputs // 2)
+
+    def forward(self, words: Tensor, present: Tensor | None) -> Tensor:
+        """[B, T, inputs] to [B, T, outputs]."""
+        words = words.transpose(0, 1)
+
+        def reverse(sequence: Tensor) -> Tensor:
+            if present is None:
+                return sequence.flip(0)
+            order = (present.sum(1) - 1 - torch.arange(len(sequence))[:, None]) % len(sequence)
+            return sequence.gather(0, order[..., None].expand_as(sequence))
+
+        states = [self.rightward(words)[0], reverse(self.leftward(reverse(words))[0])]
+        return torch.cat(states, 2).transpose(0, 1)
+
+
+class WordReader(nn.Module):
+    """Reads the question once, and scores every span as the place where the topic is named."""
+
+    def __init__(self, context_width: int, meaning_width: int) -> None:
+        super().__init__()
+        self.context = nn.Linear(context_width, _WIDTH)
+        self.meaning = nn.Linear(meaning_width, _WIDTH, bias=False)
+        self.capital = nn.Parameter(torch.randn(_WIDTH) * 0.3)
+        self.sentence = BothWays(_WIDTH, _WIDTH)
+        self.tags = nn.Linear(_WIDTH, 3)
+        self.dropout = nn.Dropout(_DROPOUT)
+        nn.init.normal_(self.meaning.weight, std=0.4)
+
+    def forward(
+        self, context: Tensor, meanings: Tensor, capitals: Tensor, present: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Word states [B, T, width], and log-probabilities [B, first word, last word]."""
+        words = self.dropout(torch.tanh(self.context(context) + self.meaning(meanings)))
+        tags = self.tags(self.sentence(words + capitals * self.capital, present))
+        opens, closes, inside = tags.split(1, 2)
+        total = inside.cumsum(1)
+        spans = (opens + inside - total) + (closes + total).transpose(1, 2)
+        spans = spans + torch.full_like(spans, EXCLUDED).tril(-1)
+        if present is not None:
+            spans = spans.masked_fill(~present[:, None], EXCLUDED)
+        return words, spans.flatten(1).log_softmax(1).view_as(spans)
+
+
+class RelationReader(nn.Module):
+    """Describes each relation once for a graph."""
+
+    def __init__(self, meaning_width: int) -> None:
+        super().__init__()
+        self.importance = nn.Sequential(nn.Linear(meaning_width, 32), nn.Tanh(), nn.Linear(32, 1))
+        self.name = _perceptron(3 * meaning_width, 2 * _KEY_WIDTH)
+        self.end = _perceptron(2 * meaning_width, 2 * _KEY_WIDTH)
+
+    def forward(
+        self, vocabulary: Tensor, name_words: Tensor, edges: Tensor, ends: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Name word weights [longest name, R], probes [D, 5R] and keys [2, key width, R]."""
+        importance = 3 * self.importance(3 * vocabulary)[name_words].squeeze(2)
+        weights = importance.masked_fill(name_words == 0, EXCLUDED).softmax(0)
+        names = functional.normalize((vocabulary[name_words] * weights[..., None]).sum(0), dim=1)
+        probes = torch.cat([names[None], ends]).flatten(0, 1).T
+
+        topic, voice = self.name(torch.cat([names, edges.flatten(1)], 1) * 4).chunk(2, 1)
+        as_source, as_target = self.end(torch.cat([ends[:2], ends[2:]], 2) * 4).chunk(2, 2)
+        forward = topic + voice + as_source[0] + as_target[1]
+        backward = topic - voice + as_source[1] + as_target[0]
+        return weights, probes, torch.stack([forward, backward]).transpose(1, 2)
+
+
+class HopScorer(nn.Module):
+    """Scores every hop for each slot, with one span hidden as the topic."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.topic = nn.Parameter(torch.randn(_WIDTH))
+        self.sentence = BothWays(_WIDTH, 2 * _WIDTH)
+        self.mix = nn.Linear(3 * _WIDTH, _WIDTH)
+        self.per_word = nn.Linear(_WIDTH, SLOTS * (2 + _DETECTORS))
+        self.per_slot = nn.Linear(_WIDTH, _KEY_WIDTH + 3)
+        self.per_question = nn.Linear(_WIDTH, _KEY_WIDTH + 2 * SLOTS + MAX_HOPS)
+        self.detect = nn.Parameter(torch.rand(_DETECTORS, len(_CHANNELS_BACKWARD)) * 1.5)
+        self.detect_bias = nn.Parameter(-torch.rand(_DETECTORS, 1))
+        self.explain = nn.Parameter(torch.full((_DETECTORS,), 0.2))
+        self.dropout = nn.Dropout(_DROPOUT)
+        is_last = torch.zeros(SLOTS, 1)
+        is_last[[slot(length, length - 1) for length in range(1, MAX_HOPS + 1)]] = 1
+        self.is_last: Tensor
+        self.register_buffer("is_last", is_last)
+
+    def forward(
+        self,
+        words: Tensor,
+        meanings: Tensor,
+        spans: Tensor,
+        vocabulary: Tensor,
+        name_words: Tensor,
+        name_weights: Tensor,
+        probes: Tensor,
+        keys: Tensor,
+        present: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """`HopScores` with a row for each of the B x S `spans` masks [B, S, T]."""
+        questions, span_count, length = spans.shape
+        hidden = spans[..., None]
+        words = torch.lerp(words[:, None], self.topic, hidden).flatten(0, 1)
+        if present is not None:
+            hidden = torch.maximum(hidden, (~present[:, None, :, None]).float())
+            present = present.repeat_interleave(span_count, 0)
+        states = torch.cat([words, self.sentence(words, present)], 2)
+        states = self.dropout(torch.tanh(self.mix(states)))
+        shut = (hidden * EXCLUDED).flatten(0, 1)
+
+        # Each slot attends to the words that ask for it, and takes a share of explaining the rest.
+        per_word = self.per_word(states).transpose(1, 2)
+        attend, claim, gains = per_word.split([SLOTS, SLOTS, SLOTS * _DETECTORS], 1)
+        attention = (3 * attend + shut.transpose(1, 2)).softmax(2)
+        claims = (claim + shut.transpose(1, 2)).sigmoid()
+        gains = gains.reshape(-1, SLOTS, _DETECTORS, length).transpose(2, 3)
+        weights = attention[..., None] * (1 + gains) + claims[..., None] * self.explain
+
+        query, bias, cover, turn = self.per_slot(attention @ states).split([_KEY_WIDTH, 1, 1, 1], 2)
+        summary = self.per_question((states + shut).amax(1).clamp(min=-1))
+        wanted, slot_bias, reversal, keep_anchor = summary.split(
+            [_KEY_WIDTH, SLOTS, SLOTS, MAX_HOPS], 1
+        )
+        query = query + wanted[:, None] * self.is_last
+
+        word_similarity = vocabulary @ meanings.transpose(1, 2)  # [B, V, T]
+        evidence = self._evidence(word_similarity[:, name_words].amax(1), meanings @ probes)
+        rows = span_count * SLOTS
+        scores = weights.reshape(questions, 1, rows, -1) @ evidence
+        scores = scores + query.reshape(questions, 1, rows, -1) @ keys  # [B, 2, S x SLOTS, R]
+
+        # How much of the relation's name the question says: "birth date" against "birth place".
+        said = (word_similarity[:, :, None] * (1 - hidden.squeeze(3))[:, None]).amax(3)
+        said = (said[:, name_words] * name_weights[..., None]).sum(1).transpose(1, 2)
+        shared = said.flatten(0, 1)[:, None] * (2 + cover) + bias + 2 * slot_bias[..., None] - 5
+        scores = scores.permute(0, 2, 3, 1).reshape(questions * span_count, SLOTS, -1, 2)
+        return (scores + shared[..., None]).flatten(2), 2 * (reversal + turn.squeeze(2)), keep_anchor
+
+    def _evidence(self, best_words: Tensor, probed: Tensor) -> Tensor:
+        """From [B, R, T] and [B, T, 5R], detector outputs [B, direction, T x detectors, R]."""
+        channels = torch.cat([best_words.transpose(1, 2), probed], 2)
+        channels = channels.unflatten(2, (len(_CHANNELS_BACKWARD), -1))
+        detect = 2 * torch.stack([self.detect, self.detect[:, _CHANNELS_BACKWARD]])[:, None]
+        return (detect @ channels[:, None] + self.detect_bias).relu().flatten(2, 3)
+
+
+class MatchNetwork(nn.Module):
+    def __init__(self, context_width: int, meaning_width: int) -> None:
+        super().__init__()
+        self.words = WordReader(context_width, meaning_width)
+        self.relations = RelationReader(meaning_width)
+        self.hops = HopScorer()
+        self.clue_weights = nn.Parameter(torch.tensor(list(CLUE_WEIGHTS.values())))
+
+
+def _perceptron(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(
+        nn.Dropout(_DROPOUT), nn.Linear(inputs, _WIDTH), nn.Tanh(), nn.Linear(_WIDTH, outputs)
+    )

@@ -1,0 +1,26 @@
+"""A query is a tree of steps, each of which stands for a set of nodes."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    node: int
+
+
+@dataclass(frozen=True, slots=True)
+class Follow:
+    """The nodes one link on from `source`, never going back along the fact just used."""
+
+    source: "Query"
+    link: int
+
+
+@dataclass(frozen=True, slots=True)
+class Without:
+    source: "Query"
+    excluded: "Query"
+
+
+Query: TypeAlias = Anchor | Follow | Without

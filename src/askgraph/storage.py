@@ -1,0 +1,142 @@
+"""Folders and files that are replaced whole or not at all.
+
+A folder holds immutable generations and one pointer file, which names the current generation and
+its checksums. Replacing the pointer is the only step that a reader can see.
+"""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import platformdirs
+import xxhash
+
+from askgraph.errors import AskGraphError
+
+T = TypeVar("T")
+_GENERATION = re.compile(r"data-[0-9a-f]{16}")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ASKGRAPH_CACHE") or platformdirs.user_cache_dir("askgraph"))
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is complete."""
+    if path.is_dir():
+        raise AskGraphError(f"{path} is a folder; give the name of a file")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        _sync(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    kind: str
+    version: int
+    remedy: str
+
+    def pointer(self, folder: Path) -> Path:
+        return folder / f"askgraph-{self.kind}.json"
+
+    def _lock(self, folder: Path) -> Path:
+        return self.pointer(folder).with_suffix(".lock")
+
+    def check_writable(self, folder: Path) -> None:
+        """Refuse a path that holds anything other than an earlier folder of this kind."""
+        if not folder.exists() or self.pointer(folder).exists() or self._lock(folder).exists():
+            return
+        if not folder.is_dir() or any(folder.iterdir()):
+            raise AskGraphError(
+                f"{folder} exists and is not an askgraph {self.kind}; choose a new or empty folder"
+            )
+
+    @contextmanager
+    def write(self, folder: Path) -> Iterator[Path]:
+        """Yield an empty generation to fill, and make it current on success."""
+        from filelock import FileLock
+
+        self.check_writable(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._lock(folder)):
+            generation = folder / f"data-{secrets.token_hex(8)}"
+            generation.mkdir()
+            draft = generation / "pointer"
+            try:
+                yield generation
+                files = {path.name: checksum(path) for path in sorted(generation.iterdir())}
+                pointer = {"version": self.version, "generation": generation.name, "files": files}
+                draft.write_text(json.dumps(pointer, indent=1) + "\n")
+                for path in (*generation.iterdir(), generation):
+                    _sync(path)
+            except BaseException:
+                shutil.rmtree(generation)
+                raise
+            draft.replace(self.pointer(folder))
+            _sync(folder)
+            for old in folder.iterdir():
+                if old != generation and _GENERATION.fullmatch(old.name):
+                    shutil.rmtree(old, ignore_errors=True)
+
+    def read(self, folder: Path, load: Callable[[Path], T]) -> T:
+        """Verify the current generation and open it with `load`."""
+        if not folder.exists():
+            raise AskGraphError(f"{folder}: no such {self.kind} folder")
+        if not self.pointer(folder).is_file():
+            raise AskGraphError(f"{folder} is not an askgraph {self.kind}")
+        while True:
+            pointer = self.pointer(folder).read_bytes()
+            try:
+                return load(self._verified(folder, pointer))
+            except FileNotFoundError as error:
+                # Otherwise a writer has just retired this generation: read the new one.
+                if self.pointer(folder).read_bytes() == pointer:
+                    raise self._damaged(folder, f"{Path(error.filename).name} is missing") from None
+
+    def _verified(self, folder: Path, pointer_text: bytes) -> Path:
+        try:
+            pointer = json.loads(pointer_text)
+            if pointer["version"] != self.version:
+                raise AskGraphError(
+                    f"{folder} has {self.kind} format {pointer['version']}, and this askgraph "
+                    f"reads format {self.version}; upgrade askgraph"
+                )
+            generation: Path = folder / pointer["generation"]
+            files = dict(pointer["files"])
+        except (ValueError, KeyError, TypeError):
+            raise self._damaged(folder, f"{self.pointer(folder).name} is unreadable") from None
+        for name, expected in files.items():
+            if checksum(generation / name) != expected:
+                raise self._damaged(folder, f"{name} has changed")
+        return generation
+
+    def _damaged(self, folder: Path, cause: str) -> AskGraphError:
+        return AskGraphError(f"the {self.kind} in {folder} is damaged ({cause}); {self.remedy}")
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

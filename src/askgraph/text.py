@@ -1,0 +1,28 @@
+"""The one way that questions and names are split into words."""
+
+import re
+
+from anyascii import anyascii
+
+_WORD = re.compile(r"[A-Za-z0-9]+[+#]*|'[sS]\b")
+
+FUNCTION_WORDS = frozenset(
+    """'s a about after all also an and any are as at be been before being both but by can could did
+    do does each for from had has have he her his how i if in into is it its many me much my no not
+    of on or other our out over she so some than that the their them there these they this those to
+    under up was we were what when where which who whom whose why will with would you your
+    """.split()  # noqa: SIM905
+)
+
+
+def split_words(text: str) -> list[str]:
+    """Words in their own case, without accents or punctuation.
+
+    >>> split_words("Zoë's C++ co_author?")
+    ['Zoe', "'s", 'C++', 'co', 'author']
+    """
+    return _WORD.findall(text if text.isascii() else anyascii(text))
+
+
+def fold_words(text: str) -> list[str]:
+    return [word.lower() for word in split_words(text)]

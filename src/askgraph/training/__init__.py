@@ -1,0 +1,1 @@
+"""Training a model from questions and their answers."""
