@@ -64,8 +64,9 @@ def name_forms(name: str, form: Form) -> Iterator[tuple[Sequence[str], Form]]:
 
 
 def _parts(words: list[str]) -> Iterator[list[str]]:
-    for size in range(1, min(len(words), _MAX_PART_WORDS + 1)):
-        for start in range(len(words) - size + 1):
+    for size in range(1, len(words)):
+        last = len(words) - size
+        for start in range(last + 1) if size <= _MAX_PART_WORDS else (0, last):
             yield words[start : start + size]
     if 2 < len(words) <= _MAX_PART_WORDS:
         yield [words[0], words[-1]]

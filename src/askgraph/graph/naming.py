@@ -89,7 +89,7 @@ def build_name_table(terms: list[str], names: Names, degrees: Ints) -> dict[str,
     is_whole = pl.col("form") <= Form.SHORTENED
     table = (
         table.with_columns(degree=pl.Series(degrees[table["node"].to_numpy()], dtype=pl.Int32))
-        .sort("hash", "form", -pl.col("degree"), "node", "words")
+        .sort("hash", pl.col("form").clip(0, Form.PART), -pl.col("degree"), "node", "form", "words")
         .unique(["hash", "node"], keep="first", maintain_order=True)
         .filter(
             pl.int_range(pl.len()).over("hash")

@@ -130,7 +130,7 @@ class Mentions:
         for (first, last), _, _ in self._wholes:
             if first <= start and end <= last and last - first > end - start:
                 shared["nested"] = 1.0
-        _, best_form, _, best_degree = match.entries[0]
+        best_degree = max(entry[3] for entry in match.entries[:_NAMESAKES_COMPARED])
         has_namesakes = len(match.entries) > 1 and match.entries[1][1] <= _LAST_WHOLE_FORM
         span_score = self._span_score(match.span)
 
@@ -139,7 +139,7 @@ class Mentions:
             clues = {**shared, "degree": log1p(degree)}
             if clue := _FORM_CLUES[form]:
                 clues[clue] = 1.0
-            if form == best_form and degree < best_degree:
+            if degree < best_degree:
                 clues["rivalry"] = log1p(best_degree) - log1p(degree)
             if word_count != end - start and not match.route:
                 clues["respaced"] = 1.0

@@ -1,0 +1,53 @@
+"""A schema, with the ways to name its relations and to ask about them."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Kind:
+    """A type of thing. It also has the relations of its `parent`."""
+
+    nouns: list[str]
+    plurals: list[str]
+    wh: str
+    names: list[str]
+    parent: str | None = None
+
+    @property
+    def is_value(self):
+        return self.wh in ("when", "amount")
+
+
+@dataclass
+class Wording:
+    """One relation. `domains/README.md` explains the fields."""
+
+    subject: str
+    object: str
+    names: list[str]
+    inverse_names: list[str] = field(default_factory=list)
+    forward: list[str] = field(default_factory=list)
+    backward: list[str] = field(default_factory=list)
+    forward_phrases: list[str] = field(default_factory=list)
+    backward_phrases: list[str] = field(default_factory=list)
+    same_object: list[str] = field(default_factory=list)
+    same_subject: list[str] = field(default_factory=list)
+    weight: float = 1.0
+
+
+@dataclass
+class Domain:
+    name: str
+    kinds: dict[str, Kind]
+    relations: list[Wording]
+
+
+def read_written_domains():
+    domains = []
+    for path in sorted(Path(__file__).with_name("domains").glob("*.toml")):
+        data = tomllib.loads(path.read_text(encoding="utf-8"))
+        kinds = {name: Kind(**fields) for name, fields in data["types"].items()}
+        domains.append(Domain(path.stem, kinds, [Wording(**row) for row in data["relations"]]))
+    return domains

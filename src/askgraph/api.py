@@ -1,0 +1,154 @@
+"""The Python interface. The command line is a thin layer over it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from askgraph.errors import AskGraphError
+from askgraph.evaluation.metrics import Outcome, Report, report, require_answers
+from askgraph.graph.index import Index
+from askgraph.pipeline.batch import answer_all
+from askgraph.pipeline.engine import Engine
+from askgraph.pipeline.indexing import build_index, open_graph
+from askgraph.pipeline.model import MODEL_FORMAT, Model
+from askgraph.pipeline.result import Result
+from askgraph.progress import track
+from askgraph.question import Question
+from askgraph.readers.questions import read_questions
+from askgraph.storage import replacing
+
+T = TypeVar("T")
+PathName: TypeAlias = str | PathLike[str]
+Questions: TypeAlias = PathName | Iterable[Question | str]
+
+
+class Graph:
+    """A graph and the model that answers over it. Get one from `load` or `index`.
+
+    It is safe to share between threads. Wherever `questions` are taken, they may be a question
+    file or a list. With `workers` above 1, new processes import your script, so it needs an
+    `if __name__ == "__main__":` guard.
+    """
+
+    def __init__(self, index: Index, model: Model | None = None) -> None:
+        self._index = index
+        self._model = model
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine(self._index, self._model or Model.load())
+
+    def __repr__(self) -> str:
+        return "<askgraph.Graph: {facts:,} facts, {entities:,} entities>".format(**self._index.counts)
+
+    def ask(self, question: str | Question, *, topics: str | Sequence[str] = ()) -> Result:
+        """Answer one question. `topics` are the ids of nodes to start from, in place of linking."""
+        question = _as_question(question)
+        if topics:
+            question = replace(question, topics=(topics,) if isinstance(topics, str) else (*topics,))
+        return self._engine.answer(question)
+
+    def predict(self, questions: Questions, *, workers: int = 1) -> list[Result]:
+        """Answer each question in order. A bad one gets a result with `error` set."""
+        return list(self._answer_all(_as_questions(questions), _unchanged, workers))
+
+    def write_predictions(self, questions: Questions, out: PathName, *, workers: int = 1) -> list[str]:
+        """Write a JSON line for each question, and return the errors among them."""
+        path = Path(out)
+        if path.suffix.lower() not in (".jsonl", ".ndjson", ".json"):
+            raise AskGraphError(f"{path}: predictions are JSON Lines; end the name in .jsonl")
+        listed = _as_questions(questions)
+        if isinstance(questions, str | PathLike) and path.exists() and path.samefile(questions):
+            raise AskGraphError(f"{path} is the question file; write the predictions elsewhere")
+        errors = []
+        with replacing(path) as file:
+            for line, error in self._answer_all(listed, _as_line, workers):
+                file.write(line)
+                errors += [error] if error else []
+        return errors
+
+    def evaluate(self, questions: Questions, *, workers: int = 1) -> Report:
+        """Percentages for "all" and for each `kind` of question."""
+        listed = _as_questions(questions)
+        require_answers(listed)
+        return report(listed, self._answer_all(listed, Outcome.of, workers))
+
+    def train(
+        self,
+        questions: Questions,
+        out: PathName,
+        *,
+        dev: Questions | None = None,
+        preset: str = "fast",
+        seed: int = 0,
+    ) -> "Graph":
+        """Fine-tune this graph's model, save it in `out`, and return the graph with it."""
+        MODEL_FORMAT.check_writable(Path(out))
+        listed = _as_questions(questions), None if dev is None else _as_questions(dev)
+        try:
+            from askgraph.training.trainer import PRESETS, train_model
+        except ModuleNotFoundError as error:
+            raise AskGraphError(
+                f'training needs {error.name}: run pip install ".[train]" in the askgraph checkout'
+            ) from None
+        if preset not in PRESETS:
+            raise AskGraphError(f"there is no preset {preset!r}; use {' or '.join(PRESETS)}")
+        model = train_model(self._index, self._model or Model.load(), *listed, PRESETS[preset], seed)
+        model.save(Path(out))
+        return Graph(self._index, model)
+
+    def info(self) -> dict[str, Any]:
+        """Counts, source files, and what was understood of each relation."""
+        relations = sorted(self._index.schema.relations, key=lambda relation: -relation.facts)
+        return {
+            "counts": dict(self._index.counts),
+            "sources": [source["name"] for source in self._index.sources],
+            "relations": [asdict(relation) for relation in relations],
+        }
+
+    def _answer_all(
+        self, questions: Sequence[Question], convert: Callable[[Result], T], workers: int
+    ) -> Iterator[T]:
+        results = answer_all(self._engine, questions, convert, workers)
+        return track(results, "Answering", len(questions))
+
+
+def load(graph: PathName | Sequence[PathName], *, model: PathName | None = None) -> Graph:
+    """Open an index folder, or source files, which are indexed into a cache when they change."""
+    loaded = None if model is None else Model.load(Path(model))
+    return Graph(open_graph(_as_paths(graph)), loaded)
+
+
+def index(sources: PathName | Sequence[PathName], out: PathName) -> Graph:
+    """Index source files into the folder `out`, replacing an earlier index there."""
+    return Graph(build_index(_as_paths(sources), Path(out)))
+
+
+def _as_paths(paths: PathName | Sequence[PathName]) -> list[Path]:
+    listed = paths if isinstance(paths, list | tuple) else [paths]
+    if not all(isinstance(path, str | PathLike) for path in listed):
+        raise AskGraphError(f"expected a path or a list of paths, not {type(paths).__name__}")
+    return list(map(Path, listed))
+
+
+def _as_question(question: Question | str) -> Question:
+    if not isinstance(question, Question | str):
+        raise AskGraphError(f"a question is a str or a Question, not {type(question).__name__}")
+    return Question(question) if isinstance(question, str) else question
+
+
+def _as_questions(questions: Questions) -> list[Question]:
+    if isinstance(questions, str | PathLike):
+        return read_questions(Path(questions))
+    return list(map(_as_question, questions))
+
+
+def _unchanged(result: Result) -> Result:
+    return result
+
+
+def _as_line(result: Result) -> tuple[bytes, str | None]:
+    return f"{result.to_json()}\n".encode(), result.error

@@ -1,0 +1,103 @@
+"""Results as text for a terminal."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from typer import style
+
+from askgraph.evaluation.metrics import Report
+from askgraph.pipeline.result import Answer, Result
+
+_ANSWERS_SHOWN = 20
+_RELATIONS_SHOWN = 50
+_EXAMPLE_WIDTH = 28
+_METRICS = ("n", "hits@1", "correct", "f1", "wrong", "errors")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    r"""Text from a graph or a question, made unable to command the terminal.
+
+    >>> print(printable("a\x1b[2Jb"))
+    a\x1b[2Jb
+    """
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def describe_result(result: Result, with_sparql: bool) -> str:
+    lines = []
+    for answer in result.answers[:_ANSWERS_SHOWN]:
+        lines += _describe_answer(answer, result)
+    if result.answer_count > _ANSWERS_SHOWN:
+        lines.append(f"… and {result.answer_count - _ANSWERS_SHOWN:,} more; --json lists them")
+    if not result.answers:
+        lines.append(f"No answer: {printable(result.reason or '')}.")
+        for nearest in result.candidates[:1]:
+            heading, *paths = _describe_answer(nearest, result)
+            lines += [f"Nearest, not accepted: {heading}", *paths[:1]]
+    if with_sparql and result.sparql:
+        lines += ["", *map(printable, result.sparql.split("\n"))]
+    return "\n".join(lines)
+
+
+def _describe_answer(answer: Answer, result: Result) -> list[str]:
+    def label(identifier: str) -> str:
+        return printable(result.labels[identifier])
+
+    lines = [f"{style(printable(answer.label), bold=True)}  {style(f'{answer.score:.2f}', dim=True)}"]
+    for path in answer.paths:
+        # Walking back from the answer tells which way each stored fact points.
+        at, line = answer.id, label(answer.id)
+        for head, relation, tail in reversed(path):
+            arrow = f"─{label(relation)}→" if tail == at else f"←{label(relation)}─"
+            at = head if tail == at else tail
+            line = f"{label(at)} {style(arrow, fg='cyan')} {line}"
+        lines.append(f"  {line}")
+    return lines
+
+
+def describe_counts(counts: dict[str, int]) -> str:
+    return "{facts:,} facts ({entities:,} entities, {relations:,} relations)".format(**counts)
+
+
+def describe_graph(details: dict[str, Any]) -> str:
+    def end(fields: dict[str, Sequence[str]]) -> str:
+        sample = next(iter(fields["samples"]), "unnamed")[:_EXAMPLE_WIDTH]
+        return ", ".join(fields["classes"]) or f"e.g. {sample}"
+
+    counts, relations = details["counts"], details["relations"]
+    rows = [
+        (r["name"], end(r["head"]), "(names)" if r["gives_names"] else end(r["tail"]), f"{r['facts']:,}")
+        for r in relations[:_RELATIONS_SHOWN]
+    ]
+    lines = [
+        f"{describe_counts(counts)} from {printable(', '.join(details['sources']))}",
+        f"{counts['labelled']:,} entities have a label; the others are named by their id.",
+        "",
+        _table([("relation", "from", "to", "facts"), *rows], text_columns=3),
+    ]
+    if len(relations) > _RELATIONS_SHOWN:
+        lines.append(f"… and {len(relations) - _RELATIONS_SHOWN:,} more; --json lists them")
+    return "\n".join(lines)
+
+
+def describe_report(report: Report) -> str:
+    rows = [(kind, *(str(row.get(name, "-")) for name in _METRICS)) for kind, row in report.items()]
+    return _table([("kind", *_METRICS), *rows], text_columns=1)
+
+
+def _table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    header, *body = rows
+    columns = (Column(name, justify="left" if n < text_columns else "right") for n, name in enumerate(header))
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in body:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    with console.capture() as capture:
+        console.print(table)
+    return capture.get().rstrip()

@@ -1,0 +1,77 @@
+"""The metrics. A question that could not be asked or linked counts as missed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple, TypeAlias
+
+from askgraph.errors import AskGraphError
+from askgraph.pipeline.result import Result
+from askgraph.question import Question
+
+# For "all" and each kind of question: `n`, and each metric as a percentage.
+Report: TypeAlias = dict[str, dict[str, float]]
+
+
+class Outcome(NamedTuple):
+    """What scoring needs of a result."""
+
+    shown: list[str]
+    top: str | None
+    score: float
+    error: str | None
+
+    @classmethod
+    def of(cls, result: Result) -> "Outcome":
+        top = result.candidates[0] if result.candidates else None
+        shown = [answer.id for answer in result.answers]
+        return cls(shown, top and top.id, top.score if top else 0.0, result.error)
+
+
+def f1_score(overlap: int, found: int, due: int) -> float:
+    return 2 * overlap / (found + due)
+
+
+def require_answers(questions: Iterable[Question]) -> None:
+    for question in questions:
+        if question.answers is None and not question.error:
+            raise AskGraphError(
+                f'question {question.id or question.text!r} has no "answers"; '
+                "give an empty list where the graph holds none"
+            )
+
+
+def measure(answers: Sequence[str], outcome: Outcome) -> dict[str, float]:
+    due, shown = set(map(_by_value, answers)), list(map(_by_value, outcome.shown))
+    if not due:
+        correct = not shown and not outcome.error
+        return {"correct": correct, "f1": correct, "wrong": bool(shown)}
+    correct = bool(shown) and shown[0] in due
+    return {
+        "hits@1": outcome.top is not None and _by_value(outcome.top) in due,
+        "correct": correct,
+        "f1": f1_score(len(due.intersection(shown)), len(set(shown)), len(due)),
+        "wrong": bool(shown) and not correct,
+    }
+
+
+def report(questions: Iterable[Question], outcomes: Iterable[Outcome]) -> Report:
+    values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for question, outcome in zip(questions, outcomes):
+        row = measure(question.answers or (), outcome) | {"errors": bool(outcome.error)}
+        for kind in {"all", question.kind or "all"}:
+            for metric, value in row.items():
+                values[kind][metric].append(value)
+    return {
+        kind: {"n": len(metrics["f1"])}
+        | {name: round(100 * fmean(column), 1) for name, column in metrics.items()}
+        for kind, metrics in sorted(values.items(), key=lambda item: (item[0] != "all", item[0]))
+    }
+
+
+def _by_value(answer: str) -> str:
+    """So that 2, 2.0 and 2e0 are one answer."""
+    try:
+        return repr(float(answer)) if len(answer) < 16 else answer
+    except ValueError:
+        return answer
