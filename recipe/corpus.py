@@ -80,7 +80,13 @@ def episode_batches(episode, vectoriser, random):
         # A second span doubles the cost of a batch, so only some have one.
         has_decoy = random.random() < 0.25
         examples = [
-            _example(question, episode, rivals, vectoriser, _decoy(question, random) if has_decoy else None)
+            _example(
+                question,
+                episode,
+                rivals,
+                vectoriser,
+                _decoy(question, random) if has_decoy else None,
+            )
             for question in composed[first : first + BATCH_SIZE]
         ]
         batches.append(collate(examples, relations))
@@ -98,7 +104,7 @@ def _decoy(question, random):
 
 
 def _example(question, episode, rivals, vectoriser, decoy):
-    right = episode.stored_chains(question.steps) if question.steps else []
+    right = episode.stored_chains(question.steps)
     chains, is_right = rivals.around(question.kind, right)
     example = Example(
         vectoriser.question(question.words),

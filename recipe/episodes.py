@@ -16,15 +16,23 @@ _CLASS_RELATION = Wording(
     CLASS,
     ["type", "type", "instance of", "is a"],
     forward=["what is {}", "what kind of thing is {}", "what type is {}", "what class is {} in"],
-    backward=["list all {}", "which {} are there", "show every {}", "what {} do you know", "name the {}"],
+    backward=[
+        "list all {}",
+        "which {} are there",
+        "show every {}",
+        "what {} do you know",
+        "name the {}",
+    ],
     weight=0.25,
 )
 _LENGTH_WEIGHTS = (0.5, 0.3, 0.2)
+# Of the relations that people ask about, the graph lacks some.
+_MISSING_SHARES = (0, 0.05, 0.1, 0.35)
 
 
 @dataclass
 class Composed:
-    """`steps` are wordings with a direction, numbered as links are. None means no chain is right."""
+    """`steps` are wordings with a direction, numbered as links are; None where no chain fits."""
 
     words: list[str]
     span: tuple[int, int]
@@ -51,10 +59,16 @@ class Episode:
 
         self.relations = []
         self.hops_of = []  # for each step, the stored hops that take it
+        missing = random.choice(_MISSING_SHARES)
         for wording in self.wordings:
+            if self.relations and random.random() < missing:
+                self.hops_of += [[], []]
+                continue
             is_inverse = bool(wording.inverse_names) and random.random() < 0.35
             is_twice = bool(wording.inverse_names) and random.random() < 0.1
-            hops = [self._store(wording, flip) for flip in (is_inverse, not is_inverse)[: 1 + is_twice]]
+            hops = [
+                self._store(wording, flip) for flip in (is_inverse, not is_inverse)[: 1 + is_twice]
+            ]
             self.hops_of += [hops, [hop ^ 1 for hop in hops]]
 
         own = defaultdict(list)
@@ -62,7 +76,9 @@ class Episode:
             own[wording.subject].append(2 * number)
             own[wording.object].append(2 * number + 1)
         self.steps_from = {
-            name: own[name] + own[kind.parent] + own[ANYTHING] * (name in used and not kind.is_value)
+            name: own[name]
+            + own[kind.parent]
+            + own[ANYTHING] * (name in used and not kind.is_value)
             for name in [*used, CLASS, ANYTHING]
             if (kind := self.kinds.get(name))
         }
@@ -91,7 +107,7 @@ class Episode:
         return wording.subject if step & 1 else wording.object
 
     def stored_chains(self, steps):
-        return list(product(*(self.hops_of[step] for step in steps)))
+        return list(product(*(self.hops_of[step] for step in steps))) if steps else []
 
     def _templates(self, step, kind):
         wording = self.wordings[step >> 1]

@@ -68,7 +68,9 @@ def in_place(question):
 
 def as_check(question, name):
     """The yes-or-no question that offers `name` as the answer."""
-    match = re.fullmatch(rf"(?:who|what|(?:what|which) {_NOUN}) ({_AUXILIARY}) (\{{\}} .+)", question)
+    match = re.fullmatch(
+        rf"(?:who|what|(?:what|which) {_NOUN}) ({_AUXILIARY}) (\{{\}} .+)", question
+    )
     return match and f"{match[1]} {match[2]} {name}"
 
 
@@ -110,7 +112,11 @@ def alias_templates(alias):
         )
     return (
         [f"what is the {alias} of {{}}", f"what is {{}}'s {alias}", *role_questions(alias)],
-        [f"whose {alias} is {{}}", f"what has the {alias} {{}}", *holder_questions(alias, "things")],
+        [
+            f"whose {alias} is {{}}",
+            f"what has the {alias} {{}}",
+            *holder_questions(alias, "things"),
+        ],
         [f"the {alias} of {{}}", f"{{}}'s {alias}"],
         [f"those whose {alias} is {{}}", f"the things with the {alias} {{}}"],
     )

@@ -16,14 +16,6 @@ _WARM_UP = 0.03
 _CHECKPOINT_EPISODES = 500
 
 
-class _Episodes(torch.utils.data.Dataset):
-    def __init__(self, corpus, vectoriser, seed):
-        self._make = lambda number: corpus.batches(vectoriser, number, seed)
-
-    def __getitem__(self, number):
-        return self._make(number)
-
-
 def held_out_accuracy(network, batches):
     """The share of answerable questions whose best chain is right."""
     network.eval()
@@ -36,7 +28,7 @@ def held_out_accuracy(network, batches):
     return right / answerable
 
 
-def pretrain(corpus, vectoriser, episodes, seed, checkpoint, workers):
+def pretrain(corpus, vectoriser, episodes, seed, checkpoint):
     random = Random(0)
     held_out = [
         batch
@@ -55,12 +47,9 @@ def pretrain(corpus, vectoriser, episodes, seed, checkpoint, workers):
             part.load_state_dict(saved[name])
         first = saved["episodes"]
 
-    numbers = range(first, episodes)
-    loader = torch.utils.data.DataLoader(
-        _Episodes(corpus, vectoriser, seed), None, sampler=numbers, num_workers=workers
-    )
     losses, started = [], time.monotonic()
-    for number, batches in zip(numbers, loader):
+    for number in range(first, episodes):
+        batches = corpus.batches(vectoriser, number, seed)
         torch.manual_seed(seed * episodes + number)
         done = (number + 1) / episodes
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / _WARM_UP, 1.03 - done)

@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 from collections import Counter, defaultdict
+from itertools import chain
 
 from askgraph.graph.schema import spell_out
 from recipe.domain import Domain, Kind, Wording
@@ -88,7 +89,9 @@ def read_freebase(folder):
             noun = _last_segment(name)
             wh = "who" if is_person else "what"
             known = list(dict.fromkeys(names[name])) or names[parent][:500]
-            kinds[name] = Kind([noun], [_plural(noun)], wh, known, None if parent == name else parent)
+            kinds[name] = Kind(
+                [noun], [_plural(noun)], wh, known, None if parent == name else parent
+            )
     return Domain("freebase", kinds, wordings)
 
 
@@ -101,7 +104,7 @@ def read_wikidata(folder):
     wordings = []
     for datatype, names in _wikidata_properties(folder).values():
         if datatype in ("wikibase-item", *values) and len(names) > 1:
-            templates = (sum(side, []) for side in zip(*map(alias_templates, names)))
+            templates = (list(chain(*side)) for side in zip(*map(alias_templates, names)))
             target = datatype if datatype in values else "thing"
             weight = len(names) ** 0.7
             wordings.append(Wording("thing", target, names, [], *templates, weight=weight))

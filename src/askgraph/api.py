@@ -42,20 +42,26 @@ class Graph:
         return Engine(self._index, self._model or Model.load())
 
     def __repr__(self) -> str:
-        return "<askgraph.Graph: {facts:,} facts, {entities:,} entities>".format(**self._index.counts)
+        return "<askgraph.Graph: {facts:,} facts, {entities:,} entities>".format(
+            **self._index.counts
+        )
 
     def ask(self, question: str | Question, *, topics: str | Sequence[str] = ()) -> Result:
         """Answer one question. `topics` are the ids of nodes to start from, in place of linking."""
         question = _as_question(question)
         if topics:
-            question = replace(question, topics=(topics,) if isinstance(topics, str) else (*topics,))
+            question = replace(
+                question, topics=(topics,) if isinstance(topics, str) else (*topics,)
+            )
         return self._engine.answer(question)
 
     def predict(self, questions: Questions, *, workers: int = 1) -> list[Result]:
         """Answer each question in order. A bad one gets a result with `error` set."""
         return list(self._answer_all(_as_questions(questions), _unchanged, workers))
 
-    def write_predictions(self, questions: Questions, out: PathName, *, workers: int = 1) -> list[str]:
+    def write_predictions(
+        self, questions: Questions, out: PathName, *, workers: int = 1
+    ) -> list[str]:
         """Write a JSON line for each question, and return the errors among them."""
         path = Path(out)
         if path.suffix.lower() not in (".jsonl", ".ndjson", ".json"):
@@ -96,7 +102,9 @@ class Graph:
             ) from None
         if preset not in PRESETS:
             raise AskGraphError(f"there is no preset {preset!r}; use {' or '.join(PRESETS)}")
-        model = train_model(self._index, self._model or Model.load(), *listed, PRESETS[preset], seed)
+        model = train_model(
+            self._index, self._model or Model.load(), *listed, PRESETS[preset], seed
+        )
         model.save(Path(out))
         return Graph(self._index, model)
 

@@ -22,6 +22,10 @@ class Question:
     kind: str | None = None
     error: str | None = None
 
+    def __post_init__(self) -> None:
+        # A command line in another encoding yields lone surrogates, which JSON cannot hold.
+        object.__setattr__(self, "text", self.text.encode(errors="replace").decode())
+
     def words(self) -> list[str]:
         """The words of a question that can be asked."""
         if self.error:

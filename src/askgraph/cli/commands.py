@@ -21,7 +21,9 @@ _ERRORS_SHOWN = 5
 GraphArgument = Annotated[Path, typer.Argument(help=_GRAPH_HELP)]
 GraphOption = Annotated[Path, typer.Option(help=_GRAPH_HELP)]
 QuestionsOption = Annotated[Path, typer.Option(help="A .jsonl, .csv, .tsv or .txt question file.")]
-ModelOption = Annotated[Path | None, typer.Option(help="A model folder, for the shipped model's place.")]
+ModelOption = Annotated[
+    Path | None, typer.Option(help="A model folder, for the shipped model's place.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")]
 
@@ -45,7 +47,9 @@ def ask(
     graph: GraphArgument,
     question: Annotated[str, typer.Argument(help="A question in English.")],
     model: ModelOption = None,
-    topic: Annotated[list[str] | None, typer.Option(help="The id of the node to start from.")] = None,
+    topic: Annotated[
+        list[str] | None, typer.Option(help="The id of the node to start from.")
+    ] = None,
     sparql: Annotated[bool, typer.Option("--sparql", help="Also print the query.")] = False,
     as_json: JsonOption = False,
 ) -> None:

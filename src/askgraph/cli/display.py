@@ -45,7 +45,9 @@ def _describe_answer(answer: Answer, result: Result) -> list[str]:
     def label(identifier: str) -> str:
         return printable(result.labels[identifier])
 
-    lines = [f"{style(printable(answer.label), bold=True)}  {style(f'{answer.score:.2f}', dim=True)}"]
+    lines = [
+        f"{style(printable(answer.label), bold=True)}  {style(f'{answer.score:.2f}', dim=True)}"
+    ]
     for path in answer.paths:
         # Walking back from the answer tells which way each stored fact points.
         at, line = answer.id, label(answer.id)
@@ -68,7 +70,12 @@ def describe_graph(details: dict[str, Any]) -> str:
 
     counts, relations = details["counts"], details["relations"]
     rows = [
-        (r["name"], end(r["head"]), "(names)" if r["gives_names"] else end(r["tail"]), f"{r['facts']:,}")
+        (
+            r["name"],
+            end(r["head"]),
+            "(names)" if r["gives_names"] else end(r["tail"]),
+            f"{r['facts']:,}",
+        )
         for r in relations[:_RELATIONS_SHOWN]
     ]
     lines = [
@@ -93,7 +100,10 @@ def _table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
     from rich.text import Text
 
     header, *body = rows
-    columns = (Column(name, justify="left" if n < text_columns else "right") for n, name in enumerate(header))
+    columns = (
+        Column(name, justify="left" if n < text_columns else "right")
+        for n, name in enumerate(header)
+    )
     table = Table(*columns, box=None, pad_edge=False)
     for row in body:
         table.add_row(*(Text(printable(cell)) for cell in row))

@@ -25,7 +25,10 @@ class Outcome(NamedTuple):
     def of(cls, result: Result) -> "Outcome":
         top = result.candidates[0] if result.candidates else None
         shown = [answer.id for answer in result.answers]
-        return cls(shown, top and top.id, top.score if top else 0.0, result.error)
+        return cls(shown, top.id if top else None, top.score if top else 0.0, result.error)
+
+    def at(self, threshold: float) -> "Outcome":
+        return self if self.score >= threshold else self._replace(shown=[])
 
 
 def f1_score(overlap: int, found: int, due: int) -> float:

@@ -167,7 +167,10 @@ class Mentions:
                 explained += 1
             elif position and position in (start - 1, end):
                 contradicted |= self._cased[position][0].isupper()
-        return {"rest_of_name": explained / max(len(rest), explained, 1), "contradicted": contradicted}
+        return {
+            "rest_of_name": explained / max(len(rest), explained, 1),
+            "contradicted": contradicted,
+        }
 
     def _touches_another_name(self, node: int, span: Span) -> bool:
         others = [

@@ -44,7 +44,9 @@ class Ranking:
     def winning_ranks(self) -> Ints:
         """The ranks of the winner's nodes."""
         wanted = self.winner.reached.nodes
-        return (wanted.take(wanted.searchsorted(self.nodes), mode="clip") == self.nodes).nonzero()[0]
+        return (wanted.take(wanted.searchsorted(self.nodes), mode="clip") == self.nodes).nonzero()[
+            0
+        ]
 
     def explain(self, winning: Ints, best: int) -> tuple[list[Answer], list[Answer]]:
         """The answers at the ranks `winning`, and the `best` first candidates."""

@@ -82,8 +82,7 @@ class Engine:
         try:
             return self.answer(question, inputs)
         except AskGraphError as error:
-            text = question.text.encode(errors="replace").decode()
-            return Result(question.id, text, reason=str(error), error=str(error))
+            return Result(question.id, question.text, reason=str(error), error=str(error))
 
     def _why_not(self, mentions: Mentions, reading: Reading | None) -> str:
         if reading is None or (reading.clues and reading.score < _DOUBTFUL_LINK):

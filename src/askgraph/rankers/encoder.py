@@ -42,13 +42,17 @@ class Encoder:
         return self._session.run(None, inputs)[0][0]
 
     def encode_words(self, words: Sequence[str]) -> Floats:
-        """[words, width]: each word's first piece, in context."""
+        """[words, width]: the sum of each word's pieces, scaled to keep its length."""
         pieces: list[int] = []
-        firsts = []
+        firsts, scales = [], []
         for word in words:
             firsts.append(len(pieces) + 1)
             pieces += self.pieces(word)
-        return self.encode_pieces(pieces).take(firsts, 0)
+            scales.append((len(pieces) + 1 - firsts[-1]) ** -0.5)
+        encoded = self.encode_pieces(pieces)[:-1]
+        if len(pieces) == len(words):
+            return encoded[1:]
+        return np.add.reduceat(encoded, firsts) * np.array(scales, np.float32)[:, None]
 
 
 @lru_cache(maxsize=2)

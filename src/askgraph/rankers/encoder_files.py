@@ -46,7 +46,7 @@ def _download(spec: EncoderSpec, name: str) -> Path:
     from huggingface_hub.utils import logging
 
     verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
+    logging.set_verbosity(logging.ERROR)
     try:
         return Path(hf_hub_download(spec.name, name, revision=spec.revision))
     except Exception as error:  # the hub client raises its own errors and its transport's

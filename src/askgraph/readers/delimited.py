@@ -53,5 +53,5 @@ def _split_quoted(path: Path, text: str, separator: str) -> pl.DataFrame | None:
         if may_be_plain:
             return None
         raise line_error(path, lines[-1], f"a quoted cell is malformed ({error})") from None
-    columns = {"line": pl.UInt32, "cells": pl.List(pl.String)}
+    columns = pl.Schema({"line": pl.UInt32(), "cells": pl.List(pl.String)})
     return pl.DataFrame({"line": lines[:-1], "cells": rows}, schema=columns)

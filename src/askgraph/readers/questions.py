@@ -91,7 +91,10 @@ def _json_rows(text: str) -> _Rows:
         try:
             row = json.loads(line)
         except (ValueError, RecursionError) as error:
-            yield number, f"not valid JSON ({getattr(error, 'msg', error)}); write one object a line"
+            yield (
+                number,
+                f"not valid JSON ({getattr(error, 'msg', error)}); write one object a line",
+            )
             continue
         if isinstance(row, dict):
             yield number, {_FIELDS.get(key.lower().strip(), key): row[key] for key in row}
@@ -120,7 +123,9 @@ def _table_rows(path: Path, text: str) -> _Rows:
         return any(_FIELDS.get(header_name(cell)) == "question" for cell in cells)
 
     def header_width(separator: str) -> int:
-        return max(map(len, filter(is_header, sample_rows(text, separator)[:_HEADER_ROWS])), default=0)
+        return max(
+            map(len, filter(is_header, sample_rows(text, separator)[:_HEADER_ROWS])), default=0
+        )
 
     separator = max(SEPARATORS, key=header_width)
     width = header_width(separator)
@@ -131,7 +136,10 @@ def _table_rows(path: Path, text: str) -> _Rows:
     fields = [_FIELDS.get(header_name(cell)) for cell in header]
     for line, cells in rows:
         if any(cells[width:]):
-            yield line, f"{len(cells)} cells under {width} columns; quote text that holds {separator!r}"
+            yield (
+                line,
+                f"{len(cells)} cells under {width} columns; quote text that holds {separator!r}",
+            )
             continue
         row = {field: cell for field, cell in zip(fields, cells + [""] * width) if field}
         lists = {field: _split_cell(row[field]) for field in ("answers", "topics") if field in row}
@@ -140,9 +148,9 @@ def _table_rows(path: Path, text: str) -> _Rows:
 
 def _split_cell(cell: str) -> list[Any]:
     """A JSON list, or values separated by bars."""
-    if re.fullmatch(r'\[\s*(".*"|[\d.,\s-]*)\s*\]', cell):
+    if cell.startswith("["):
         try:
             return json.loads(cell)
-        except ValueError:
+        except (ValueError, RecursionError):
             pass
     return [value.strip() for value in cell.split("|") if value.strip()]

@@ -27,7 +27,9 @@ def read_facts(paths: Sequence[Path]) -> pl.DataFrame:
             table = read_triples(path)
         else:
             known = " ".join(filter(None, (*_TABLE_SUFFIXES, *RDF_FORMATS)))
-            raise AskGraphError(f"{path}: cannot read {suffix} files as a graph; use one of {known}")
+            raise AskGraphError(
+                f"{path}: cannot read {suffix} files as a graph; use one of {known}"
+            )
         if table.is_empty():
             raise AskGraphError(f"{path}: the file holds no facts")
         tables.append(table)

@@ -32,7 +32,10 @@ def read_triples(path: Path) -> pl.DataFrame:
     cells = pl.col("cells")
     facts = body.select(
         "line",
-        *(cells.list.get(columns[role], null_on_oob=True).fill_null("").alias(role) for role in ROLES),
+        *(
+            cells.list.get(columns[role], null_on_oob=True).fill_null("").alias(role)
+            for role in ROLES
+        ),
         filled=cells.list.slice(ignored).list.eval(pl.element() != "").list.sum(),
     )
     is_comment = pl.col("head").str.starts_with("#") & (pl.col("filled") == 1)
@@ -43,7 +46,9 @@ def read_triples(path: Path) -> pl.DataFrame:
     return facts.select(
         head=ENTITY + pl.col("head"),
         relation="relation",
-        tail=pl.when(is_name).then(LITERAL + pl.col("tail") + TAG).otherwise(ENTITY + pl.col("tail")),
+        tail=pl.when(is_name)
+        .then(LITERAL + pl.col("tail") + TAG)
+        .otherwise(ENTITY + pl.col("tail")),
     )
 
 
@@ -84,9 +89,13 @@ def _check(path: Path, facts: pl.DataFrame, separator: str) -> None:
             f"expected a head, a relation and a tail separated by {separator!r}, but found "
             + (f"{filled} value{'s' * (filled != 1)}" if filled != len(ROLES) else "an empty cell"),
         )
-    for line, relation in facts.filter(
-        pl.col("relation").str.contains(r"^[-+]?[\d.,/-]+$").mean() > 0.5
-    )["line", "relation"].tail(1).iter_rows():
+    for line, relation in (
+        facts.filter(pl.col("relation").str.contains(r"^[-+]?[\d.,/-]+$").mean() > 0.5)[
+            "line", "relation"
+        ]
+        .tail(1)
+        .iter_rows()
+    ):
         raise line_error(
             path,
             line,

@@ -55,7 +55,7 @@ class _Printer:
         self._variables = 0
 
     def bind(self, query: Query, variable: str) -> tuple[int, str] | None:
-        """Write patterns that bind `variable`; return the link and the node that it is reached by."""
+        """Write patterns that bind `variable`; return the link and node that lead to it."""
         match query:
             case Anchor(node):
                 self._bind_node(node, variable)

@@ -4,12 +4,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from askgraph.linking.readings import CLUE_WEIGHTS
 from askgraph.rankers.match.network import EXCLUDED, MatchNetwork
 from askgraph.search.beam import MAX_HOPS, SLOTS
 from askgraph.training.examples import Batch
 
-_ABSENCE_WEIGHT = 0.3
+_ABSENCE_WEIGHT = 0.2
 _SPAN_WEIGHT = 0.5
+_CLUE_DRIFT_COST = 0.01
 
 
 def score_chains(network: MatchNetwork, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
@@ -54,7 +56,9 @@ def loss(network: MatchNetwork, batch: Batch) -> Tensor:
     if batch.anchor_due is not None:
         share = credited.softmax(1).detach() * is_right * batch.anchor_due.abs()
         total = total + (share * functional.softplus(-keep * batch.anchor_due)).sum(1)
-    return total.mean()
+    # Tidy training questions must not teach the linker that partial names are always wrong.
+    drift = network.clue_weights - torch.tensor(list(CLUE_WEIGHTS.values()))
+    return total.mean() + _CLUE_DRIFT_COST * drift.square().sum()
 
 
 def _with_none(scores: Tensor) -> Tensor:
@@ -66,7 +70,7 @@ def descend(network: MatchNetwork, optimiser: torch.optim.Optimizer, batch: Batc
     network.train()
     optimiser.zero_grad()
     value = loss(network, batch)
-    value.backward()  # type: ignore[no-untyped-call]
+    value.backward()
     torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
     optimiser.step()
     return value.item()

@@ -28,7 +28,7 @@ class ChainFinder:
         self._radix = len(hops)
 
     def chains(self, topic: int, answers: Ints) -> Iterator[Ints]:
-        """For each length in turn, the chains [C, length] that reach most of a sample of answers."""
+        """For each length, the chains [C, length] that reach most of a sample of answers."""
         sample = answers[:: -(-len(answers) // _SAMPLED_ANSWERS)]
         _, first_hops, near_topic = self._hop_edges(np.array([topic]))
         hits, reached = locate(sample, near_topic)
@@ -39,7 +39,9 @@ class ChainFinder:
         left, right = _join(near_topic, near_answers)
         yield self._widest(first_hops[left] * self._radix + last_hops[right], answer_of[right], 2)
 
-        sources, middle_hops, targets = self._between(np.unique(near_topic), np.unique(near_answers))
+        sources, middle_hops, targets = self._between(
+            np.unique(near_topic), np.unique(near_answers)
+        )
         left, middle = _join(near_topic, sources)
         both, right = _join(targets[middle], near_answers)
         openings = (first_hops[left] * self._radix + middle_hops[middle])[both]

@@ -119,8 +119,7 @@ class _Trial:
         results = map(engine.answer, questions, (lesson.inputs for lesson in dev))
         outcomes = list(map(Outcome.of, results))
         threshold = choose_threshold(questions, outcomes)
-        decided = [o if o.score >= threshold else o._replace(shown=[]) for o in outcomes]
-        metrics = report(questions, decided)["all"]
+        metrics = report(questions, (outcome.at(threshold) for outcome in outcomes))["all"]
         score = (metrics.get("hits@1", metrics["f1"]) + metrics["f1"]) / 2
         return cls(engine.model, questions, outcomes, score)
 

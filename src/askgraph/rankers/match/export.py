@@ -28,7 +28,11 @@ def export_network(network: MatchNetwork) -> tuple[dict[str, bytes], dict[str, f
     network.eval()
     width = network.words.meaning.in_features
     meanings = torch.zeros(1, 5, width)
-    question = (torch.zeros(1, 5, network.words.context.in_features), meanings, torch.zeros(1, 5, 1))
+    question = (
+        torch.zeros(1, 5, network.words.context.in_features),
+        meanings,
+        torch.zeros(1, 5, 1),
+    )
     names = (torch.zeros(4, width), torch.ones(2, 3, dtype=torch.long))
     relations = (*names, torch.zeros(3, 2, width), torch.zeros(4, 3, width))
     with torch.no_grad():

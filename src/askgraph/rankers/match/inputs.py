@@ -58,7 +58,8 @@ class Vectoriser:
     def _word_meaning(self, word: str) -> Floats:
         pieces = self._encoder.pieces(word)
         # By length, so that a stem outweighs its ending.
-        weights = [len(self._encoder.tokenizer.id_to_token(p).lstrip("#")) or 1 for p in pieces]
+        spelled = (self._encoder.tokenizer.id_to_token(piece) or "" for piece in pieces)
+        weights = [len(text.lstrip("#")) or 1 for text in spelled]
         return _unit(np.array(weights, np.float32) @ self._piece_meanings.take(pieces, 0))
 
     def _phrase_meaning(self, phrase: str) -> Floats:

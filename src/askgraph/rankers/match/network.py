@@ -15,8 +15,10 @@ _WIDTH = 128
 _KEY_WIDTH = 64
 _DETECTORS = 6
 _DROPOUT = 0.15
-# Similarity channels: best name word, whole name, then the four ends of `RelationInputs`.
-_CHANNELS_BACKWARD = [0, 1, 3, 2, 5, 4]
+# A word's similarity to a relation's best name word, to its whole name, and to the four ends of
+# `RelationInputs`; then the first two again, less the word's best over all relations.
+_SIMILARITIES = 6
+_CHANNELS_BACKWARD = [0, 1, 3, 2, 5, 4, 6, 7]
 
 
 class BothWays(nn.Module):
@@ -100,13 +102,14 @@ class HopScorer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.topic = nn.Parameter(torch.randn(_WIDTH))
+        self.familiar = nn.Linear(_SIMILARITIES, _WIDTH)
         self.sentence = BothWays(_WIDTH, 2 * _WIDTH)
         self.mix = nn.Linear(3 * _WIDTH, _WIDTH)
         self.per_word = nn.Linear(_WIDTH, SLOTS * (2 + _DETECTORS))
         self.per_slot = nn.Linear(_WIDTH, _KEY_WIDTH + 3)
         self.per_question = nn.Linear(_WIDTH, _KEY_WIDTH + 2 * SLOTS + MAX_HOPS)
-        self.detect = nn.Parameter(torch.rand(_DETECTORS, len(_CHANNELS_BACKWARD)) * 1.5)
-        self.detect_bias = nn.Parameter(-torch.rand(_DETECTORS, 1))
+        self.detect = nn.Parameter(torch.rand(_DETECTORS, len(_CHANNELS_BACKWARD)) ** 2)
+        self.detect_bias = nn.Parameter(-0.5 * torch.rand(_DETECTORS, 1))
         self.explain = nn.Parameter(torch.full((_DETECTORS,), 0.2))
         self.dropout = nn.Dropout(_DROPOUT)
         is_last = torch.zeros(SLOTS, 1)
@@ -128,6 +131,13 @@ class HopScorer(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """`HopScores` with a row for each of the B x S `spans` masks [B, S, T]."""
         questions, span_count, length = spans.shape
+        word_similarity = vocabulary @ meanings.transpose(1, 2)  # [B, V, T]
+        best_words = word_similarity[:, name_words].amax(1).transpose(1, 2)
+        similarity = torch.cat([best_words, meanings @ probes], 2).unflatten(2, (_SIMILARITIES, -1))
+        closest = similarity.amax(3, keepdim=True)
+
+        # Which words this graph's schema knows helps to tell where each hop is asked for.
+        words = words + self.familiar(2 * closest.squeeze(3) - 1)
         hidden = spans[..., None]
         words = torch.lerp(words[:, None], self.topic, hidden).flatten(0, 1)
         if present is not None:
@@ -152,8 +162,7 @@ class HopScorer(nn.Module):
         )
         query = query + wanted[:, None] * self.is_last
 
-        word_similarity = vocabulary @ meanings.transpose(1, 2)  # [B, V, T]
-        evidence = self._evidence(word_similarity[:, name_words].amax(1), meanings @ probes)
+        evidence = self._evidence(similarity, closest)
         rows = span_count * SLOTS
         scores = weights.reshape(questions, 1, rows, -1) @ evidence
         scores = scores + query.reshape(questions, 1, rows, -1) @ keys  # [B, 2, S x SLOTS, R]
@@ -163,12 +172,15 @@ class HopScorer(nn.Module):
         said = (said[:, name_words] * name_weights[..., None]).sum(1).transpose(1, 2)
         shared = said.flatten(0, 1)[:, None] * (2 + cover) + bias + 2 * slot_bias[..., None] - 5
         scores = scores.permute(0, 2, 3, 1).reshape(questions * span_count, SLOTS, -1, 2)
-        return (scores + shared[..., None]).flatten(2), 2 * (reversal + turn.squeeze(2)), keep_anchor
+        return (
+            (scores + shared[..., None]).flatten(2),
+            2 * (reversal + turn.squeeze(2)),
+            keep_anchor,
+        )
 
-    def _evidence(self, best_words: Tensor, probed: Tensor) -> Tensor:
-        """From [B, R, T] and [B, T, 5R], detector outputs [B, direction, T x detectors, R]."""
-        channels = torch.cat([best_words.transpose(1, 2), probed], 2)
-        channels = channels.unflatten(2, (len(_CHANNELS_BACKWARD), -1))
+    def _evidence(self, similarity: Tensor, closest: Tensor) -> Tensor:
+        """From [B, T, channels, R], detector outputs [B, direction, T x detectors, R]."""
+        channels = torch.cat([similarity, similarity[:, :, :2] - closest[:, :, :2]], 2)
         detect = 2 * torch.stack([self.detect, self.detect[:, _CHANNELS_BACKWARD]])[:, None]
         return (detect @ channels[:, None] + self.detect_bias).relu().flatten(2, 3)
 

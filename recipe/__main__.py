@@ -1,0 +1,53 @@
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from askgraph.linking.readings import CLUE_WEIGHTS
+from askgraph.pipeline.model import SHIPPED_MODEL, Model
+from askgraph.rankers.encoder import load_encoder
+from askgraph.rankers.encoder_files import EncoderSpec
+from askgraph.rankers.match.export import export_network
+from askgraph.rankers.match.inputs import Vectoriser
+from recipe.calibration import calibrate
+from recipe.corpus import Corpus
+from recipe.piece_meanings import distil_piece_meanings
+from recipe.pretraining import pretrain
+
+ENCODER = EncoderSpec(
+    name="Xenova/all-MiniLM-L6-v2",
+    revision="751bff37182d3f1213fa05d7196b954e230abad9",
+    checksum="8e4a37a2f1948698",
+    layers=0,
+)
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m recipe", description="Rebuild the shipped model.")
+    parser.add_argument("data", type=Path, help="the folder that holds relation_learning/")
+    parser.add_argument("--out", type=Path, default=SHIPPED_MODEL)
+    parser.add_argument("--work", type=Path, default=Path("build/recipe"), help="for checkpoints")
+    parser.add_argument("--episodes", type=int, default=8000)
+    parser.add_argument("--layers", type=int, default=ENCODER.layers, choices=range(7))
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+
+    torch.set_num_threads(1)
+    encoder = replace(ENCODER, layers=options.layers)
+    corpus = Corpus(options.data / "relation_learning")
+    meanings = distil_piece_meanings(encoder)
+    vectoriser = Vectoriser(load_encoder(encoder), meanings)
+    checkpoint = options.work / f"{options.layers}-{options.episodes}-{options.seed}.pt"
+    network = pretrain(corpus, vectoriser, options.episodes, options.seed, checkpoint)
+
+    # No linker runs in pre-training, so the clues keep their starting weights.
+    model = Model(encoder, meanings, export_network(network)[0], CLUE_WEIGHTS, threshold=0.0)
+    threshold, scores = calibrate(model, corpus)
+    record = {"episodes": options.episodes, "seed": options.seed, "held_out_domains": scores}
+    replace(model, threshold=threshold, training=record).save(options.out)
+    print(f"threshold {threshold}, held-out domains {scores}")
+
+
+if __name__ == "__main__":
+    main()

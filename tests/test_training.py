@@ -1,0 +1,126 @@
+import json
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+
+import askgraph
+from askgraph import AskGraphError, Question
+from askgraph.evaluation.metrics import Outcome
+from askgraph.graph.index import Index
+from askgraph.pipeline.engine import Engine
+from askgraph.pipeline.model import Model
+from askgraph.rankers.match.export import import_network
+from askgraph.search.beam import Beam, Walker, search
+from askgraph.training.examples import Example, collate
+from askgraph.training.loss import score_chains
+from askgraph.training.threshold import choose_threshold
+
+NAMES = [
+    f"{a}{b}"
+    for a in ("Bar", "Kel", "Mor", "Tav", "Zin", "Pol")
+    for b in ("dan", "mira", "lo", "wick", "ven")
+]
+
+
+@pytest.fixture(scope="module")
+def coded(tmp_path_factory):
+    """A graph whose relation names mean nothing, so that only training can explain them."""
+    folder, random = tmp_path_factory.mktemp("coded"), Random(0)
+    mentor = dict(zip(NAMES, NAMES[7:] + NAMES[:7]))
+    town = {name: random.choice(["Leeds", "Perth", "Quito", "Turin", "Osaka"]) for name in NAMES}
+    rival = dict(zip(NAMES, NAMES[11:] + NAMES[:11]))
+    facts = [(n, f"c{r}", t[n]) for r, t in enumerate([mentor, town, rival]) for n in NAMES]
+    (folder / "g.tsv").write_text("\n".join(map("\t".join, facts)))
+    questions = [
+        Question(text.format(name), answers=(answer,))
+        for name in NAMES
+        for text, answer in [
+            ("Who taught {}?", mentor[name]),
+            ("Who is the enemy of {}?", rival[name]),
+            ("Where does the teacher of {} live?", town[mentor[name]]),
+        ]
+    ]
+    nickname = Question("Who taught Sparky?", answers=(mentor["Bardan"],), topics=("Bardan",))
+    graph = askgraph.load(folder / "g.tsv")
+    train, test = [*questions[:66], nickname], questions[66:]
+    graph.train(train, folder / "model")
+    return folder, train, test
+
+
+def test_training_teaches_relations_from_answers_alone(coded):
+    folder, _, test = coded
+    assert askgraph.load(folder / "g.tsv").evaluate(test)["all"]["correct"] < 60
+    trained = askgraph.load(folder / "g.tsv", model=folder / "model")
+    assert trained.evaluate(test)["all"]["correct"] == 100
+    assert trained.ask("Who taught Nobody Atall?").answers == []
+
+
+def test_training_learns_aliases(coded):
+    folder, *_ = coded
+    trained = askgraph.load(folder / "g.tsv", model=folder / "model")
+    assert trained.ask("Who is the enemy of Sparky?").topic.id == "Bardan"
+
+
+def test_the_command_with_the_same_seed_gives_the_same_model(coded, cli, write, tmp_path):
+    folder, train, _ = coded
+    rows = ({"question": q.text, "answers": q.answers, "topics": q.topics} for q in train)
+    file = write("q.jsonl", "\n".join(map(json.dumps, rows)))
+    run = cli("train", "--graph", folder / "g.tsv", "--questions", file, "--out", tmp_path / "m")
+    assert "round 1" in run.stderr
+    assert "round 8" not in run.stderr, "dev stopped improving long before"
+    assert Model.load(tmp_path / "m").parts == Model.load(folder / "model").parts
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        (Question("Who taught Bardan?"), 'has no "answers"'),
+        (Question("Who taught him?", answers=("x",), topics=("y",)), "'y' is not the id"),
+        (Question("Who taught Bardan?", answers=("not a node",)), "no query"),
+    ],
+)
+def test_a_failed_training_leaves_the_old_model(coded, question, message):
+    folder, *_ = coded
+    before = Model.load(folder / "model").parts
+    with pytest.raises(AskGraphError, match=message):
+        askgraph.load(folder / "g.tsv").train([question], folder / "model")
+    assert Model.load(folder / "model").parts == before
+
+
+def test_training_does_not_overwrite_an_index(space, space_index, examples):
+    with pytest.raises(AskGraphError, match="is not an askgraph model"):
+        space.train(examples / "questions.jsonl", space_index)
+
+
+def test_a_padded_torch_batch_scores_chains_as_onnx_and_search_do(space_index):
+    model = Model.load()
+    engine = Engine(Index.open(space_index), model)
+    examples, due = [], []
+    for text in (
+        "Titan discoverer",
+        "Which moons orbit the same planet as Io?",
+        "Who found Galileo?",
+    ):
+        read, mentions = engine.read(Question(text))
+        readings = [replace(reading, score=reading.span_score) for reading in mentions.readings()]
+        starts, scores = engine.score(read, readings)
+        found = search(Walker(engine.graph), starts, scores, Beam(margin=30, nodes=1000))
+        spans = list(dict.fromkeys(reading.span for reading in readings))
+        rows = np.array([starts[query.start].row for query in found])
+        chains = np.array([(*query.chain, -1, -1)[:3] for query in found])
+        examples.append(Example(read.inputs, spans, None, rows, chains, rows * 0.0, rows < 0))
+        due.append([query.score for query in found])
+    network = import_network(model.parts, model.clue_weights).eval()
+    with torch.no_grad():
+        scores = score_chains(network, collate(examples, engine.ranker.relation_inputs))[0]
+    for row, expected in zip(scores.tolist(), due):
+        assert row[: len(expected)] == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_threshold_separates_right_from_wrong_answers():
+    questions = [Question("q", answers=("a",)), Question("q", answers=())]
+    outcomes = [Outcome(["a"], "a", 0.32, None), Outcome(["b"], "b", 0.2, None)]
+    assert choose_threshold(questions, outcomes) == 0.3
