@@ -38,7 +38,7 @@ def main():
     corpus = Corpus(options.data / "relation_learning")
     meanings = distil_piece_meanings(encoder)
     vectoriser = Vectoriser(load_encoder(encoder), meanings)
-    checkpoint = options.work / f"{options.layers}-{options.episodes}-{options.seed}.pt"
+    checkpoint = options.work / f"{options.layers}-{options.episodes}-{options.seed}.safetensors"
     network = pretrain(corpus, vectoriser, options.episodes, options.seed, checkpoint)
 
     # No linker runs in pre-training, so the clues keep their starting weights.

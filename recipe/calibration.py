@@ -1,14 +1,11 @@
 """Choosing the shipped threshold on graphs made from the held-out domains."""
 
-import tempfile
-from pathlib import Path
 from random import Random
 
 import polars as pl
 
-from askgraph.evaluation.metrics import Outcome, report
-from askgraph.graph.build import write_index
-from askgraph.graph.index import Index
+from askgraph.evaluation.metrics import examine, report
+from askgraph.graph.build import index_in_memory
 from askgraph.graph.terms import ENTITY
 from askgraph.pipeline.engine import Engine
 from askgraph.question import Question
@@ -27,14 +24,13 @@ def calibrate(model, corpus):
     questions, outcomes = [], []
     for domain in corpus.held_out * _GRAPHS_PER_DOMAIN:
         episode = corpus.written_episode(random, domain)
-        with tempfile.TemporaryDirectory() as folder:
-            write_index(_random_facts(episode, random), Path(folder), [])
-            engine = Engine(Index.open(Path(folder)), model)
-            for _ in range(_QUESTIONS_PER_GRAPH):
-                questions.append(_question(episode, engine.graph))
-                outcomes.append(Outcome.of(engine.answer(questions[-1])))
+        episode.strangers = corpus.strangers
+        engine = Engine(index_in_memory(_random_facts(episode, random)), model)
+        for _ in range(_QUESTIONS_PER_GRAPH):
+            questions.append(_question(episode, engine.graph))
+            outcomes.append(examine(engine, questions[-1]))
     threshold = choose_threshold(questions, outcomes)
-    return threshold, report(questions, (outcome.at(threshold) for outcome in outcomes))["all"]
+    return threshold, report(questions, (outcome.above(threshold) for outcome in outcomes))["all"]
 
 
 def _relation_id(episode, hop):

@@ -2,23 +2,25 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 from random import Random
 
 import numpy as np
 
 from askgraph.search.beam import MAX_HOPS
 from askgraph.text import FUNCTION_WORDS
-from askgraph.training.examples import Example, collate
+from askgraph.training.match.examples import Example, collate
 from recipe.domain import read_written_domains
 from recipe.episodes import Episode
 from recipe.grammar import enrich
 from recipe.public_sets import PERSON, PLACE, read_freebase, read_wikidata
+from recipe.verbs import WORDINGS_PER_VERB, verb_domain
 
 HELD_OUT = ("insurance", "wildlife", "museums_art", "railways", "conferences")
 BATCH_SIZE = 40
 BATCHES_PER_EPISODE = 2
 _RANDOM_CHAINS = 160
-_SOURCE_WEIGHTS = {"written": 0.45, "freebase": 0.43, "wikidata": 0.12}
+_SOURCE_WEIGHTS = {"written": 0.4, "freebase": 0.4, "wikidata": 0.1, "verbs": 0.1}
 
 
 class Corpus:
@@ -28,7 +30,12 @@ class Corpus:
         self.held_out = [domain for domain in written if domain.name in HELD_OUT]
         self.freebase = enrich(read_freebase(folder))
         self.wikidata = read_wikidata(folder)
+        self.verbs = verb_domain(self.freebase.kinds[PLACE].names)
         self.spare_names = [name for kind in self.freebase.kinds.values() for name in kind.names]
+        self.strangers = defaultdict(list)
+        for domain in self.written:
+            for wording in domain.relations:
+                self.strangers[domain.kinds[wording.object].wh].append(wording)
         self._by_field = defaultdict(list)
         for wording in self.freebase.relations:
             for field in {_field(wording.subject), _field(wording.object)}:
@@ -39,6 +46,10 @@ class Corpus:
         if source == "written":
             domain = random.choice(self.written)
             return self.written_episode(random, domain)
+        if source == "verbs":
+            verbs = list(zip(*[iter(self.verbs.relations)] * WORDINGS_PER_VERB))
+            wordings = chain(*random.sample(verbs, random.randint(1, 5)))
+            return Episode(random, self.verbs.kinds, list(wordings), self.spare_names)
         if source == "wikidata":
             wordings = _weighted_sample(random, self.wikidata.relations, 30)
             return Episode(random, self.wikidata.kinds, wordings, self.spare_names)
@@ -56,10 +67,12 @@ class Corpus:
     def written_episode(self, random, domain):
         return Episode(random, domain.kinds, domain.relations, self.spare_names)
 
-    def batches(self, vectoriser, number, seed):
+    def batches(self, vectoriser, number, seed, with_strangers):
         """The batches of one episode, which depend only on its number and the seed."""
         random = Random(f"{seed}/{number}")
-        return episode_batches(self.episode(random), vectoriser, random)
+        episode = self.episode(random)
+        episode.strangers = self.strangers if with_strangers else None
+        return episode_batches(episode, vectoriser, random)
 
 
 def _field(kind):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from askgraph.graph.schema import End, Relation, spell_out
-from askgraph.text import split_words
+from askgraph.text import FUNCTION_WORDS, split_words
 from recipe import grammar
 from recipe.domain import Kind, Wording
 
@@ -28,6 +28,8 @@ _CLASS_RELATION = Wording(
 _LENGTH_WEIGHTS = (0.5, 0.3, 0.2)
 # Of the relations that people ask about, the graph lacks some.
 _MISSING_SHARES = (0, 0.05, 0.1, 0.35)
+_STRANGER_SHARE = 0.12
+_STEM = 4
 
 
 @dataclass
@@ -43,11 +45,15 @@ class Composed:
 
 
 class Episode:
-    """Chooses how each relation is stored and described, as a real graph's author would have."""
+    """Chooses how each relation is stored and described, as a real graph's author would have.
+
+    `strangers` are other domains' wordings by question word; nothing here answers their questions.
+    """
 
     def __init__(self, random, kinds, wordings, spare_names):
         self._random = random
         self._spare_names = spare_names
+        self.strangers = None
         self.kinds, self.wordings = dict(kinds), list(wordings)
         self.style = random.choices(["typed", "untyped", "head typed"], [0.4, 0.45, 0.15])[0]
         used = list(dict.fromkeys(end for w in wordings for end in (w.subject, w.object)))
@@ -129,6 +135,8 @@ class Episode:
 
     def _try_composing(self):
         random = self._random
+        if self.strangers and random.random() < _STRANGER_SHARE:
+            return self._ask_a_strangers_question()
         length = random.choices((1, 2, 3), _LENGTH_WEIGHTS)[0]
         is_beyond = random.random() < 0.06
         steps, text, is_question, keeps_anchor = [], "{}", False, True
@@ -154,6 +162,21 @@ class Episode:
             wh = "who" if self.kinds[self.target(steps[-1])].wh == "who" else "other"
             text = random.choice(grammar.ASKING[random.choice([wh, wh, "any"])]).replace("{}", text)
         return text and self._fill(text, steps, is_beyond, keeps_anchor)
+
+    def _ask_a_strangers_question(self):
+        """Another domain's question, mostly wanting a kind of answer that the topic does have."""
+        random = self._random
+        step = self._pick(range(0, len(self.hops_of), 2), "question")
+        if step is None:
+            return None
+        wh = self.kinds[self.target(step)].wh
+        if random.random() < 0.4:
+            wh = random.choice(list(self.strangers))
+        stranger = random.choice(self.strangers[wh])
+        nearby = [self.wordings[other >> 1] for other in self.steps_from[self.source(step)]]
+        if _stems([stranger]) & _stems(nearby):
+            return None
+        return self._fill(random.choice(stranger.forward), [step], True, True)
 
     def _beyond(self, text, is_question, kind):
         random, name = self._random, self.pick_name(kind).replace("{}", "")
@@ -195,3 +218,8 @@ class Episode:
             words = [word.lower() for word in words]
         span = len(before), len(before) + len(mention)
         return Composed(words, span, kind, name, None if is_beyond else tuple(steps), keeps_anchor)
+
+
+def _stems(wordings):
+    words = {word for w in wordings for name in w.names + w.inverse_names for word in name.split()}
+    return {word[:_STEM] for word in words - FUNCTION_WORDS - {"date", "year", "place"}}

@@ -7,11 +7,12 @@ import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from askgraph.rankers.match.network import MatchNetwork
-from askgraph.storage import replacing
-from askgraph.training.loss import descend, score_chains
+from askgraph.training.checkpoints import resume, save_checkpoint
+from askgraph.training.match.loss import descend, score_chains
 from recipe.corpus import episode_batches
 
 _LEARNING_RATE = 3e-3
+_SECOND_LEARNING_RATE = 8e-4
 _WARM_UP = 0.03
 _CHECKPOINT_EPISODES = 500
 
@@ -29,6 +30,7 @@ def held_out_accuracy(network, batches):
 
 
 def pretrain(corpus, vectoriser, episodes, seed, checkpoint):
+    """First learn to read. Then, for a quarter as long, also to decline near misses."""
     random = Random(0)
     held_out = [
         batch
@@ -39,26 +41,23 @@ def pretrain(corpus, vectoriser, episodes, seed, checkpoint):
     network = MatchNetwork(*(inputs.shape[2] for inputs in held_out[0].inputs[:2]))
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    parts = {"network": network, "average": average, "optimiser": optimiser}
-    first = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True)
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
-        first = saved["episodes"]
+    both = torch.nn.ModuleList([network, average])
+    first = resume(checkpoint, both, optimiser)
 
     losses, started = [], time.monotonic()
-    for number in range(first, episodes):
-        batches = corpus.batches(vectoriser, number, seed)
+    last = episodes + episodes // 4
+    for number in range(first, last):
+        is_second_phase = number >= episodes
+        batches = corpus.batches(vectoriser, number, seed, with_strangers=is_second_phase)
         torch.manual_seed(seed * episodes + number)
-        done = (number + 1) / episodes
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / _WARM_UP, 1.03 - done)
-        losses += [descend(network, optimiser, batch) for batch in batches]
+        done, rate = (number + 1) / episodes, _LEARNING_RATE
+        if is_second_phase:
+            done, rate = (number + 1 - episodes) / (last - episodes), _SECOND_LEARNING_RATE
+        optimiser.param_groups[0]["lr"] = rate * min(done / _WARM_UP, 1.03 - done)
+        losses += [descend(network, optimiser, [batch]) for batch in batches]
         average.update_parameters(network)
         if (number + 1) % _CHECKPOINT_EPISODES == 0 or done == 1:
-            state = {name: part.state_dict() for name, part in parts.items()}
-            with replacing(checkpoint) as file:
-                torch.save(state | {"episodes": number + 1}, file)
+            save_checkpoint(checkpoint, both, optimiser, number + 1)
             print(
                 f"episode {number + 1}: loss {sum(losses) / len(losses):.3f}, held-out domains "
                 f"{held_out_accuracy(average.module, held_out):.1%}, "

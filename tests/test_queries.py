@@ -1,8 +1,6 @@
 """Random queries on random graphs, against pyoxigraph and against plain enumeration."""
 
 import itertools
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,14 +8,13 @@ import pyoxigraph
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askgraph.graph.build import write_index
-from askgraph.graph.index import Index
+from askgraph.graph.build import index_in_memory
 from askgraph.graph.terms import BASE, BLANK, ENTITY, literal
 from askgraph.search.beam import MAX_HOPS, SLOTS, Beam, HopScores, Start, Walker, search, slot
 from askgraph.search.execution import execute, trace
 from askgraph.search.query import Anchor, Follow, Without
 from askgraph.search.sparql import to_sparql, write_term
-from askgraph.training.supervision import ChainFinder
+from askgraph.training.match.supervision import ChainFinder
 
 AWKWARD = [
     "a b",
@@ -51,10 +48,7 @@ def graphs(draw):
 
 
 def indexed(facts):
-    with tempfile.TemporaryDirectory() as folder:
-        table = pl.DataFrame(facts, schema=["head", "relation", "tail"], orient="row")
-        write_index(table, Path(folder), [])
-        return Index.open(Path(folder))
+    return index_in_memory(pl.DataFrame(facts, schema=["head", "relation", "tail"], orient="row"))
 
 
 def nodes_of(graph):

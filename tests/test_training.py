@@ -14,8 +14,8 @@ from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
 from askgraph.rankers.match.export import import_network
 from askgraph.search.beam import Beam, Walker, search
-from askgraph.training.examples import Example, collate
-from askgraph.training.loss import score_chains
+from askgraph.training.match.examples import Example, collate
+from askgraph.training.match.loss import score_chains
 from askgraph.training.threshold import choose_threshold
 
 NAMES = [
@@ -97,17 +97,17 @@ def test_training_does_not_overwrite_an_index(space, space_index, examples):
 
 def test_a_padded_torch_batch_scores_chains_as_onnx_and_search_do(space_index):
     model = Model.load()
-    engine = Engine(Index.open(space_index), model)
+    context = Engine(Index.open(space_index), model).context(Question(""))
     examples, due = [], []
     for text in (
         "Titan discoverer",
         "Which moons orbit the same planet as Io?",
         "Who found Galileo?",
     ):
-        read, mentions = engine.read(Question(text))
+        read, mentions = context.read(Question(text))
         readings = [replace(reading, score=reading.span_score) for reading in mentions.readings()]
-        starts, scores = engine.score(read, readings)
-        found = search(Walker(engine.graph), starts, scores, Beam(margin=30, nodes=1000))
+        starts, scores = context.score(read, readings)
+        found = search(Walker(context.graph), starts, scores, Beam(margin=30, nodes=1000))
         spans = list(dict.fromkeys(reading.span for reading in readings))
         rows = np.array([starts[query.start].row for query in found])
         chains = np.array([(*query.chain, -1, -1)[:3] for query in found])
@@ -115,12 +115,12 @@ def test_a_padded_torch_batch_scores_chains_as_onnx_and_search_do(space_index):
         due.append([query.score for query in found])
     network = import_network(model.parts, model.clue_weights).eval()
     with torch.no_grad():
-        scores = score_chains(network, collate(examples, engine.ranker.relation_inputs))[0]
+        scores = score_chains(network, collate(examples, context.schema.inputs))[0]
     for row, expected in zip(scores.tolist(), due):
         assert row[: len(expected)] == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_threshold_separates_right_from_wrong_answers():
     questions = [Question("q", answers=("a",)), Question("q", answers=())]
-    outcomes = [Outcome(["a"], "a", 0.32, None), Outcome(["b"], "b", 0.2, None)]
+    outcomes = [Outcome(["a"], [0.32], "a"), Outcome(["b"], [0.2], "b")]
     assert choose_threshold(questions, outcomes) == 0.3

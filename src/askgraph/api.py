@@ -1,6 +1,7 @@
 """The Python interface. The command line is a thin layer over it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import cached_property
 from os import PathLike
@@ -8,9 +9,9 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from askgraph.errors import AskGraphError
-from askgraph.evaluation.metrics import Outcome, Report, report, require_answers
+from askgraph.evaluation.metrics import Report, examine, report, require_answers
 from askgraph.graph.index import Index
-from askgraph.pipeline.batch import answer_all
+from askgraph.pipeline.batch import answer_all, answer_line, answer_row
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.indexing import build_index, open_graph
 from askgraph.pipeline.model import MODEL_FORMAT, Model
@@ -19,6 +20,7 @@ from askgraph.progress import track
 from askgraph.question import Question
 from askgraph.readers.questions import read_questions
 from askgraph.storage import replacing
+from askgraph.training.presets import choose_settings
 
 T = TypeVar("T")
 PathName: TypeAlias = str | PathLike[str]
@@ -33,7 +35,7 @@ class Graph:
     `if __name__ == "__main__":` guard.
     """
 
-    def __init__(self, index: Index, model: Model | None = None) -> None:
+    def __init__(self, index: Index | None, model: Model | None = None) -> None:
         self._index = index
         self._model = model
 
@@ -42,9 +44,7 @@ class Graph:
         return Engine(self._index, self._model or Model.load())
 
     def __repr__(self) -> str:
-        return "<askgraph.Graph: {facts:,} facts, {entities:,} entities>".format(
-            **self._index.counts
-        )
+        return f"<askgraph.Graph: {self._index.counts['facts'] if self._index else 0:,} facts>"
 
     def ask(self, question: str | Question, *, topics: str | Sequence[str] = ()) -> Result:
         """Answer one question. `topics` are the ids of nodes to start from, in place of linking."""
@@ -57,7 +57,7 @@ class Graph:
 
     def predict(self, questions: Questions, *, workers: int = 1) -> list[Result]:
         """Answer each question in order. A bad one gets a result with `error` set."""
-        return list(self._answer_all(_as_questions(questions), _unchanged, workers))
+        return list(self._answer_all(_as_questions(questions), answer_row, workers))
 
     def write_predictions(
         self, questions: Questions, out: PathName, *, workers: int = 1
@@ -71,7 +71,7 @@ class Graph:
             raise AskGraphError(f"{path} is the question file; write the predictions elsewhere")
         errors = []
         with replacing(path) as file:
-            for line, error in self._answer_all(listed, _as_line, workers):
+            for line, error in self._answer_all(listed, answer_line, workers):
                 file.write(line)
                 errors += [error] if error else []
         return errors
@@ -80,7 +80,7 @@ class Graph:
         """Percentages for "all" and for each `kind` of question."""
         listed = _as_questions(questions)
         require_answers(listed)
-        return report(listed, self._answer_all(listed, Outcome.of, workers))
+        return report(listed, self._answer_all(listed, examine, workers))
 
     def train(
         self,
@@ -90,26 +90,26 @@ class Graph:
         dev: Questions | None = None,
         preset: str = "fast",
         seed: int = 0,
+        **settings: Any,
     ) -> "Graph":
-        """Fine-tune this graph's model, save it in `out`, and return the graph with it."""
+        """Fine-tune this graph's model, save it in `out`, and return the graph with it.
+
+        `settings` change those of the preset, as in `ranker="cross", epochs=2`.
+        """
+        chosen = choose_settings(preset, settings)
         MODEL_FORMAT.check_writable(Path(out))
         listed = _as_questions(questions), None if dev is None else _as_questions(dev)
-        try:
-            from askgraph.training.trainer import PRESETS, train_model
-        except ModuleNotFoundError as error:
-            raise AskGraphError(
-                f'training needs {error.name}: run pip install ".[train]" in the askgraph checkout'
-            ) from None
-        if preset not in PRESETS:
-            raise AskGraphError(f"there is no preset {preset!r}; use {' or '.join(PRESETS)}")
-        model = train_model(
-            self._index, self._model or Model.load(), *listed, PRESETS[preset], seed
-        )
+        with _train_extra():
+            from askgraph.training.trainer import train_model
+
+            model = train_model(self._index, self._model or Model.load(), *listed, chosen, seed)
         model.save(Path(out))
         return Graph(self._index, model)
 
     def info(self) -> dict[str, Any]:
         """Counts, source files, and what was understood of each relation."""
+        if not self._index:
+            raise AskGraphError("no graph was loaded")
         relations = sorted(self._index.schema.relations, key=lambda relation: -relation.facts)
         return {
             "counts": dict(self._index.counts),
@@ -118,25 +118,55 @@ class Graph:
         }
 
     def _answer_all(
-        self, questions: Sequence[Question], convert: Callable[[Result], T], workers: int
+        self, questions: Sequence[Question], task: Callable[[Engine, Question], T], workers: int
     ) -> Iterator[T]:
-        results = answer_all(self._engine, questions, convert, workers)
+        if not self._index and questions and all(q.facts is None for q in questions):
+            raise AskGraphError("the questions bring no graphs of their own; give one with --graph")
+        results = answer_all(self._engine, questions, task, workers)
         return track(results, "Answering", len(questions))
 
 
-def load(graph: PathName | Sequence[PathName], *, model: PathName | None = None) -> Graph:
-    """Open an index folder, or source files, which are indexed into a cache when they change."""
+def load(graph: PathName | Sequence[PathName] | None, *, model: PathName | None = None) -> Graph:
+    """Open an index folder, or source files, which are indexed into a cache when they change.
+
+    `graph` is None for questions that bring their own.
+    """
     loaded = None if model is None else Model.load(Path(model))
-    return Graph(open_graph(_as_paths(graph)), loaded)
+    return Graph(None if graph is None else open_graph(_as_paths(graph)), loaded)
 
 
-def index(sources: PathName | Sequence[PathName], out: PathName) -> Graph:
-    """Index source files into the folder `out`, replacing an earlier index there."""
-    return Graph(build_index(_as_paths(sources), Path(out)))
+def index(
+    sources: PathName | Sequence[PathName], out: PathName, *, keep_percent: int = 100
+) -> Graph:
+    """Index source files into the folder `out`, replacing an earlier index there.
+
+    A `keep_percent` under 100 makes an incomplete graph, for experiments on missing facts.
+    """
+    return Graph(build_index(_as_paths(sources), Path(out), keep_percent))
+
+
+def compare(questions: Questions, first: PathName, second: PathName) -> Report:
+    """A paired t-test between two prediction files, on Hits@1 and F1."""
+    with _train_extra():
+        from askgraph.evaluation import significance
+    listed = _as_questions(questions)
+    require_answers(listed)
+    sides = (significance.read_outcomes(Path(path), listed) for path in (first, second))
+    return significance.compare(listed, *sides)
+
+
+@contextmanager
+def _train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise AskGraphError(
+            f'this needs {error.name}: run pip install ".[train]" in the askgraph checkout'
+        ) from None
 
 
 def _as_paths(paths: PathName | Sequence[PathName]) -> list[Path]:
-    listed = paths if isinstance(paths, list | tuple) else [paths]
+    listed: Sequence[Any] = paths if isinstance(paths, list | tuple) else [paths]
     if not all(isinstance(path, str | PathLike) for path in listed):
         raise AskGraphError(f"expected a path or a list of paths, not {type(paths).__name__}")
     return list(map(Path, listed))
@@ -152,11 +182,3 @@ def _as_questions(questions: Questions) -> list[Question]:
     if isinstance(questions, str | PathLike):
         return read_questions(Path(questions))
     return list(map(_as_question, questions))
-
-
-def _unchanged(result: Result) -> Result:
-    return result
-
-
-def _as_line(result: Result) -> tuple[bytes, str | None]:
-    return f"{result.to_json()}\n".encode(), result.error

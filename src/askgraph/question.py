@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from askgraph.errors import AskGraphError
 from askgraph.text import split_words
@@ -6,13 +7,17 @@ from askgraph.text import split_words
 MAX_CHARACTERS = 1000
 MAX_WORDS = 100
 
+# Ids of the head, the relation and the tail, in the stored direction.
+Fact: TypeAlias = tuple[str, str, str]
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
     """A question, with what else its file knows about it.
 
     `answers` is None when unknown, and empty when the graph holds none. `topics` are the ids of the
-    nodes to start from; they are linked when absent. `error` says why a file's row is unusable.
+    nodes to start from; they are linked when absent. `facts` are a graph of its own,
+    asked in place of any other. `error` says why a file's row is unusable.
     """
 
     text: str
@@ -20,6 +25,7 @@ class Question:
     answers: tuple[str, ...] | None = None
     topics: tuple[str, ...] = ()
     kind: str | None = None
+    facts: tuple[Fact, ...] | None = field(default=None, repr=False)
     error: str | None = None
 
     def __post_init__(self) -> None:

@@ -1,5 +1,4 @@
 import json
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 from askgraph import api
 from askgraph.cli import display
 from askgraph.pipeline.batch import available_cores
+from askgraph.training.presets import PRESETS, choose_settings
 
 app = typer.Typer(
     help="Ask your own knowledge graph a question in English.",
@@ -19,26 +19,25 @@ app = typer.Typer(
 _GRAPH_HELP = "An index folder, or a source file to index into the cache."
 _ERRORS_SHOWN = 5
 GraphArgument = Annotated[Path, typer.Argument(help=_GRAPH_HELP)]
-GraphOption = Annotated[Path, typer.Option(help=_GRAPH_HELP)]
-QuestionsOption = Annotated[Path, typer.Option(help="A .jsonl, .csv, .tsv or .txt question file.")]
+GraphOption = Annotated[
+    Path | None, typer.Option(help=f"{_GRAPH_HELP} Omit it where questions bring their own.")
+]
+QuestionsOption = Annotated[Path, typer.Option(help="A question file.")]
 ModelOption = Annotated[
-    Path | None, typer.Option(help="A model folder, for the shipped model's place.")
+    Path | None, typer.Option(help="A model folder; by default the shipped model.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")]
-
-
-class Ranker(StrEnum):
-    MATCH = "match"
 
 
 @app.command()
 def index(
     sources: Annotated[list[Path], typer.Argument(help="Triple tables or RDF files.")],
     out: Annotated[Path, typer.Option(help="The index folder to write.")],
+    keep_percent: Annotated[int, typer.Option(help="Drop facts, to study missing ones.")] = 100,
 ) -> None:
     """Build an index from source files."""
-    counts = api.index(sources, out).info()["counts"]
+    counts = api.index(sources, out, keep_percent=keep_percent).info()["counts"]
     typer.echo(f"Indexed {display.describe_counts(counts)} into {out}")
 
 
@@ -60,9 +59,9 @@ def ask(
 
 @app.command()
 def predict(
-    graph: GraphOption,
     questions: QuestionsOption,
     out: Annotated[Path, typer.Option(help="The .jsonl file to write.")],
+    graph: GraphOption = None,
     model: ModelOption = None,
     workers: WorkersOption = None,
 ) -> None:
@@ -76,8 +75,8 @@ def predict(
 
 @app.command()
 def evaluate(
-    graph: GraphOption,
     questions: QuestionsOption,
+    graph: GraphOption = None,
     model: ModelOption = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -88,19 +87,36 @@ def evaluate(
 
 
 @app.command()
+def compare(
+    first: Annotated[Path, typer.Argument(help="A prediction file.")],
+    second: Annotated[Path, typer.Argument(help="Another, for the same questions.")],
+    questions: QuestionsOption,
+    as_json: JsonOption = False,
+) -> None:
+    """Test whether two prediction files differ by more than chance."""
+    comparison = api.compare(questions, first, second)
+    typer.echo(json.dumps(comparison) if as_json else display.describe_comparison(comparison))
+
+
+@app.command()
 def train(
-    graph: GraphOption,
     questions: QuestionsOption,
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
+    graph: GraphOption = None,
     dev: Annotated[Path | None, typer.Option(help="Questions to stop and calibrate on.")] = None,
     model: Annotated[Path | None, typer.Option(help="A model folder to start from.")] = None,
-    ranker: Annotated[Ranker, typer.Option(help="The ranker to train.")] = Ranker.MATCH,
-    preset: Annotated[str, typer.Option(help="The training settings.")] = "fast",
+    ranker: Annotated[str | None, typer.Option(help="match or cross.")] = None,
+    preset: Annotated[str, typer.Option(help=" or ".join(PRESETS) + ".")] = "fast",
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Same seed, same model.")] = 0,
 ) -> None:
     """Train a model on questions and their answers."""
-    api.load(graph, model=model).train(questions, out, dev=dev, preset=preset, seed=seed)
-    typer.echo(f"Saved a {ranker} model; use it with --model {out}")
+    settings = dict(change.partition("=")[::2] for change in changes or ())
+    settings = vars(choose_settings(preset, settings | ({"ranker": ranker} if ranker else {})))
+    api.load(graph, model=model).train(questions, out, dev=dev, seed=seed, **settings)
+    typer.echo(f"Saved the model; use it with --model {out}")
 
 
 @app.command()

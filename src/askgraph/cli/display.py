@@ -7,12 +7,13 @@ from typing import Any
 from typer import style
 
 from askgraph.evaluation.metrics import Report
+from askgraph.pipeline.evidence import walk_order
 from askgraph.pipeline.result import Answer, Result
 
 _ANSWERS_SHOWN = 20
 _RELATIONS_SHOWN = 50
 _EXAMPLE_WIDTH = 28
-_METRICS = ("n", "hits@1", "correct", "f1", "wrong", "errors")
+_METRICS = ("n", "hits@1", "correct", "f1", "wrong", "coverage", "inferred", "errors")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -48,13 +49,14 @@ def _describe_answer(answer: Answer, result: Result) -> list[str]:
     lines = [
         f"{style(printable(answer.label), bold=True)}  {style(f'{answer.score:.2f}', dim=True)}"
     ]
+    if answer.inferred:
+        lines[0] += style("  inferred, not stored; it rests on:", fg="yellow")
     for path in answer.paths:
-        # Walking back from the answer tells which way each stored fact points.
-        at, line = answer.id, label(answer.id)
-        for head, relation, tail in reversed(path):
-            arrow = f"─{label(relation)}→" if tail == at else f"←{label(relation)}─"
-            at = head if tail == at else tail
-            line = f"{label(at)} {style(arrow, fg='cyan')} {line}"
+        start, steps = walk_order(path, answer.id)
+        line = label(start)
+        for relation, is_forward, node in steps:
+            arrow = f"─{label(relation)}→" if is_forward else f"←{label(relation)}─"
+            line += f" {style(arrow, fg='cyan')} {label(node)}"
         lines.append(f"  {line}")
     return lines
 
@@ -111,3 +113,9 @@ def _table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
     with console.capture() as capture:
         console.print(table)
     return capture.get().rstrip()
+
+
+def describe_comparison(comparison: Report) -> str:
+    columns = ("first", "second", "difference", "low", "high", "p")
+    rows = [(name, *(f"{row[column]:g}" for column in columns)) for name, row in comparison.items()]
+    return _table([("metric", *columns), *rows], text_columns=1)

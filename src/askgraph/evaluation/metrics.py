@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 from askgraph.errors import AskGraphError
-from askgraph.pipeline.result import Result
+from askgraph.pipeline.engine import Engine, Linked
 from askgraph.question import Question
 
 # For "all" and each kind of question: `n`, and each metric as a percentage.
@@ -14,21 +14,41 @@ Report: TypeAlias = dict[str, dict[str, float]]
 
 
 class Outcome(NamedTuple):
-    """What scoring needs of a result."""
+    """What scoring needs of a result. `scores` are those of the `shown` answers."""
 
-    shown: list[str]
-    top: str | None
-    score: float
-    error: str | None
+    shown: Sequence[str] = ()
+    scores: Sequence[float] = ()
+    top: str | None = None
+    is_inferred: bool = False
+    is_covered: bool = False
+    error: str | None = None
 
     @classmethod
-    def of(cls, result: Result) -> "Outcome":
-        top = result.candidates[0] if result.candidates else None
-        shown = [answer.id for answer in result.answers]
-        return cls(shown, top.id if top else None, top.score if top else 0.0, result.error)
+    def of(cls, engine: Engine, linked: Linked) -> "Outcome":
+        result, ranked = engine.decide(linked)
+        graph = linked.context.graph
+        due = [node for answer in linked.question.answers or () for node in graph.find(answer)]
+        return cls(
+            [answer.id for answer in result.answers],
+            [answer.score for answer in result.answers],
+            next((candidate.id for candidate in result.candidates), None),
+            any(candidate.inferred for candidate in result.candidates[:1]),
+            not set(due).isdisjoint(ranked.tolist()),
+        )
 
-    def at(self, threshold: float) -> "Outcome":
-        return self if self.score >= threshold else self._replace(shown=[])
+    def above(self, threshold: float, one_by_one: bool = False) -> "Outcome":
+        """What a stricter model would show. A query's answers stand or fall together."""
+        count = sum(score >= threshold for score in self.scores)
+        if count and not one_by_one:
+            return self
+        return self._replace(shown=self.shown[:count], scores=self.scores[:count])
+
+
+def examine(engine: Engine, question: Question) -> Outcome:
+    try:
+        return Outcome.of(engine, engine.link(question))
+    except AskGraphError as error:
+        return Outcome(error=str(error))
 
 
 def f1_score(overlap: int, found: int, due: int) -> float:
@@ -55,6 +75,8 @@ def measure(answers: Sequence[str], outcome: Outcome) -> dict[str, float]:
         "correct": correct,
         "f1": f1_score(len(due.intersection(shown)), len(set(shown)), len(due)),
         "wrong": bool(shown) and not correct,
+        "coverage": outcome.is_covered,
+        "inferred": bool(shown) and outcome.is_inferred,
     }
 
 

@@ -1,6 +1,7 @@
 """Array helpers shared by the index and by search."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askgraph.graph.backend import Ints
 
@@ -35,3 +36,24 @@ def locate(sorted_values: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     positions = sorted_values.searchsorted(wanted)
     present = (sorted_values.take(positions, mode="clip") == wanted).nonzero()[0]
     return present, positions[present]
+
+
+def join(left: Ints, right: Ints, limit: int = 100_000) -> tuple[Ints, Ints]:
+    """Positions of the pairs with equal values. Past `limit` pairs, the rest of `left` is dropped.
+
+    >>> join(np.array([5, 6]), np.array([6, 7, 6]))
+    (array([1, 1]), array([0, 2]))
+    """
+    order = right.argsort(kind="stable")
+    ordered = right[order]
+    starts = ordered.searchsorted(left)
+    sizes = ordered.searchsorted(left, "right") - starts
+    sizes[sizes.cumsum() - sizes > limit] = 0
+    owners, positions = expand_ranges(starts, sizes)
+    return owners, order[positions]
+
+
+def sum_by_key(keys: Ints, values: NDArray[np.float64]) -> tuple[Ints, NDArray[np.float64]]:
+    """The distinct keys, sorted, and the sum of each one's values."""
+    distinct, positions = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(positions, values, len(distinct)).astype(np.float64)

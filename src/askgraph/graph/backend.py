@@ -23,6 +23,9 @@ class Backend(Protocol):
     def edges(self, nodes: Ints, link: int) -> tuple[Ints, Ints]:
         """Each edge along `link`: its source's position in `nodes`, and its target, sorted so."""
 
+    def all_edges(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
+        """Every edge that leaves `nodes`: its source's position, its link and its target."""
+
     def degrees(self, nodes: Ints) -> Ints:
         """The number of edges at each node."""
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from askgraph.graph.arrays import run_bounds
 from askgraph.graph.backend import Ints
-from askgraph.graph.index import INDEX_FORMAT
+from askgraph.graph.index import INDEX_FORMAT, Index
 from askgraph.graph.naming import Names, build_name_table, find_names
 from askgraph.graph.profiling import profile_schema
 from askgraph.graph.schema import Schema
@@ -21,6 +21,18 @@ _FACTS_IN_LABEL = 3
 
 def write_index(facts: pl.DataFrame, folder: Path, sources: list[dict[str, Any]]) -> None:
     """`facts` has the string columns head and tail (terms) and relation (an id)."""
+    arrays, manifest = _build(facts)
+    with INDEX_FORMAT.write(folder) as generation:
+        for name, array in arrays.items():
+            np.save(generation / f"{name}.npy", array)
+        (generation / "manifest.json").write_text(json.dumps(manifest | {"sources": sources}))
+
+
+def index_in_memory(facts: pl.DataFrame) -> Index:
+    return Index(*_build(facts))
+
+
+def _build(facts: pl.DataFrame) -> tuple[dict[str, Ints], dict[str, Any]]:
     term_column = pl.concat([facts["head"], facts["tail"]]).unique().sort()
     relation_column = facts["relation"].unique().sort()
     edges = facts.select(
@@ -52,11 +64,7 @@ def write_index(facts: pl.DataFrame, folder: Path, sources: list[dict[str, Any]]
         "relations": len(relation_ids),
         "labelled": len(names.labelled),
     }
-    manifest = {"counts": counts, "sources": sources, "schema": asdict(schema)}
-    with INDEX_FORMAT.write(folder) as generation:
-        for name, array in arrays.items():
-            np.save(generation / f"{name}.npy", array)
-        (generation / "manifest.json").write_text(json.dumps(manifest))
+    return arrays, {"counts": counts, "sources": [], "arrays": [*arrays], "schema": asdict(schema)}
 
 
 def _label_unnamed(names: Names, edges: pl.DataFrame) -> None:

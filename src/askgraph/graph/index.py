@@ -9,7 +9,7 @@ Nodes are numbered in the order of their terms. Edges are grouped by (node, link
 
 import json
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -27,15 +27,10 @@ INDEX_FORMAT = FolderFormat("index", 1, "build it again with `askgraph index`")
 _CACHED_NODES = 1 << 16
 
 
-def _map(generation: Path, name: str) -> Ints:
-    # A plain view: the memmap subclass makes every slice several times slower.
-    return np.asarray(np.load(generation / f"{name}.npy", mmap_mode="r"))
-
-
 class _Strings:
-    def __init__(self, generation: Path, name: str) -> None:
-        self._bytes = _map(generation, f"{name}_bytes").data
-        self._offsets = _map(generation, f"{name}_offsets").data
+    def __init__(self, arrays: Mapping[str, Ints], name: str) -> None:
+        self._bytes = arrays[f"{name}_bytes"].data
+        self._offsets = arrays[f"{name}_offsets"].data
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -45,27 +40,41 @@ class _Strings:
 
 
 class Index:
-    def __init__(self, generation: Path) -> None:
-        manifest = json.loads((generation / "manifest.json").read_bytes())
+    def __init__(
+        self,
+        arrays: Mapping[str, Ints],
+        manifest: Mapping[str, Any],
+        generation: Path | None = None,
+    ) -> None:
         self.generation = generation
         self.schema = Schema.from_json(manifest["schema"])
         self.counts: dict[str, int] = manifest["counts"]
         self.sources: list[dict[str, Any]] = manifest["sources"]
         self._link_count = 2 * len(self.schema.relations)
-        self._terms = _Strings(generation, "term")
-        self._labels = _Strings(generation, "label")
-        self._group_keys = _map(generation, "group_keys")
-        self._group_starts = _map(generation, "group_starts")
-        self._node_groups = _map(generation, "node_groups")
-        self._targets = _map(generation, "targets")
-        self._key_hashes = _map(generation, "key_hashes")
-        self._key_starts = _map(generation, "key_starts").data
-        self._key_entries = _map(generation, "key_entries")
+        self._terms = _Strings(arrays, "term")
+        self._labels = _Strings(arrays, "label")
+        self._group_keys = arrays["group_keys"]
+        self._group_starts = arrays["group_starts"]
+        self._node_groups = arrays["node_groups"]
+        self._targets = arrays["targets"]
+        self._key_hashes = arrays["key_hashes"]
+        self._key_starts = arrays["key_starts"].data
+        self._key_entries = arrays["key_entries"]
         self.describe = lru_cache(_CACHED_NODES)(self._describe)
 
     @classmethod
     def open(cls, folder: Path) -> "Index":
-        return INDEX_FORMAT.read(folder, cls)
+        return INDEX_FORMAT.read(folder, cls.map)
+
+    @classmethod
+    def map(cls, generation: Path) -> "Index":
+        manifest = json.loads((generation / "manifest.json").read_bytes())
+        # Plain views: the memmap subclass makes every slice several times slower.
+        arrays = {
+            name: np.asarray(np.load(generation / f"{name}.npy", mmap_mode="r"))
+            for name in manifest["arrays"]
+        }
+        return cls(arrays, manifest, generation)
 
     def links(self, nodes: Ints) -> Ints:
         if len(nodes) == 1:
@@ -89,13 +98,16 @@ class Index:
         return sources[owners], self._targets[edges]
 
     def all_edges(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
-        """Every edge that leaves `nodes`: its source's position, its link and its target."""
         first = self._node_groups[nodes]
         sources, groups = expand_ranges(first, self._node_groups[nodes + 1] - first)
         starts = self._group_starts[groups]
         owners, edges = expand_ranges(starts, self._group_starts[groups + 1] - starts)
         links = self._group_keys[groups] % self._link_count
         return sources[owners], links[owners], self._targets[edges]
+
+    def sources_of(self, link: int) -> Ints:
+        """Every node that `link` leaves. This reads all the groups."""
+        return self._group_keys[self._group_keys % self._link_count == link] // self._link_count
 
     def degrees(self, nodes: Ints) -> Ints:
         starts = self._group_starts

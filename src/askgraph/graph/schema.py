@@ -89,6 +89,15 @@ class Schema:
     def first_links(self) -> NDArray[np.intp]:
         return np.array([links[0] for links in self.hops], np.intp)
 
+    @cached_property
+    def link_hops(self) -> NDArray[np.intp]:
+        """The hop that follows each link alone, or -1 where the link is not followed."""
+        hops = np.full(2 * len(self.relations), -1)
+        for hop, links in enumerate(self.hops):
+            if len(links) == 1:
+                hops[links[0]] = hop
+        return hops
+
     def hop_relations(self) -> list[Relation]:
         """Each pair of opposite hops, described as one relation."""
         described = []

@@ -89,6 +89,13 @@ class Mentions:
         )
         return max(readings, key=lambda reading: reading.score, default=None)
 
+    def given(self, node: int) -> Reading:
+        """A topic that the caller named is certain; only its place in the question is guessed."""
+        linked = self.reading_of(node)
+        if linked and not (linked.is_doubtful and "function_words" in linked.clues):
+            return Reading(node, linked.span, 0.0, {})
+        return Reading(node, self.likeliest_span, 0.0, {})
+
     def _look_up(self, aliases: Mapping[str, list[NameEntry]]) -> list[_Match]:
         pieces = [join_key([word]) for word in self._words]
         keys, spans = [], []

@@ -23,6 +23,7 @@ CLUE_WEIGHTS = {
     "contradicted": -5.0,  # a partial name beside a capitalised word that the name lacks
     "neighbour": 4.0,  # a namesake with an edge to something else that the question names
 }
+_DOUBTFUL = -6.0
 
 
 @dataclass(slots=True)
@@ -34,3 +35,7 @@ class Reading:
     span_score: float
     clues: dict[str, float]
     score: float = 0.0
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.score < _DOUBTFUL

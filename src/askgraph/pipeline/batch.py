@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from askgraph.errors import AskGraphError
 from askgraph.graph.index import Index
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
@@ -18,6 +19,7 @@ T = TypeVar("T")
 _CHUNK = 64
 # About as many as one process answers while another starts.
 _QUESTIONS_PER_WORKER = 500
+_SLOW_QUESTIONS_PER_WORKER = _CHUNK
 _worker_engine: Engine
 
 
@@ -26,24 +28,43 @@ def available_cores() -> int:
 
 
 def answer_all(
-    engine: Engine, questions: Sequence[Question], convert: Callable[[Result], T], workers: int
+    engine: Engine,
+    questions: Sequence[Question],
+    task: Callable[[Engine, Question], T],
+    workers: int,
 ) -> Iterator[T]:
-    """Each result in order, passed through `convert` where it was made, to keep transfers small."""
-    workers = min(workers, len(questions) // _QUESTIONS_PER_WORKER)
-    if workers < 2 or not isinstance(engine.graph, Index):
-        yield from (convert(engine.answer_row(question)) for question in questions)
+    """Run `task` on each question, in order. What it returns travels between processes."""
+    per_worker = _SLOW_QUESTIONS_PER_WORKER if engine.cross else _QUESTIONS_PER_WORKER
+    workers = min(workers, len(questions) // per_worker)
+    generation = engine.graph.generation if isinstance(engine.graph, Index) else None
+    if workers < 2 or (engine.graph and not generation):
+        yield from (task(engine, question) for question in questions)
         return
     # Forking would copy the threads' locks of polars and ONNX Runtime in an unknown state.
     context = multiprocessing.get_context("spawn")
-    start = (engine.graph.generation, engine.model)
+    start = (generation, engine.model)
     with ProcessPoolExecutor(workers, context, _start_worker, start) as pool:
-        yield from pool.map(partial(_answer, convert), questions, chunksize=_CHUNK)
+        yield from pool.map(partial(_run, task), questions, chunksize=_CHUNK)
 
 
-def _start_worker(generation: Path, model: Model) -> None:
+def _start_worker(generation: Path | None, model: Model) -> None:
     global _worker_engine
-    _worker_engine = Engine(Index(generation), model)
+    _worker_engine = Engine(Index.map(generation) if generation else None, model)
 
 
-def _answer(convert: Callable[[Result], T], question: Question) -> T:
-    return convert(_worker_engine.answer_row(question))
+def _run(task: Callable[[Engine, Question], T], question: Question) -> T:
+    return task(_worker_engine, question)
+
+
+def answer_row(engine: Engine, question: Question) -> Result:
+    """A bad question is reported in its own result."""
+    try:
+        return engine.answer(question)
+    except AskGraphError as error:
+        return Result(question.id, question.text, reason=str(error), error=str(error))
+
+
+def answer_line(engine: Engine, question: Question) -> tuple[bytes, str | None]:
+    """The result as a JSON line, and its error."""
+    result = answer_row(engine, question)
+    return f"{result.to_json()}\n".encode(), result.error

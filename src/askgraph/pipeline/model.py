@@ -8,21 +8,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askgraph.errors import AskGraphError
+from askgraph.pipeline.cascade import Blend
+from askgraph.rankers.cross.inputs import Layout
+from askgraph.rankers.cross.ranker import CrossModel
 from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.encoder_files import EncoderSpec
 from askgraph.rankers.match.inputs import Vectoriser
 from askgraph.rankers.match.ranker import PARTS
+from askgraph.search.inference import RuleSet
+from askgraph.search.pagerank import Retrieval
 from askgraph.storage import FolderFormat
 
 MODEL_FORMAT = FolderFormat("model", 1, "copy it or train it again")
 SHIPPED_MODEL = Path(__file__).parent.parent / "shipped_model"
-_STAGES = {"candidates": "search", "ranker": "match"}
+_PLAIN_SETTINGS = ("clue_weights", "threshold", "aliases", "inferred_threshold", "training")
 
 
 @dataclass(frozen=True)
 class Model:
-    """`training` is a record for people; nothing reads it."""
+    """Every model has the `match` parts, because they also find the topic's name.
+
+    With `retrieval`, `cross` ranks a PageRank subgraph. With `blend`, it re-scores the best of
+    `match`. Inferred answers are never accepted without an `inferred_threshold`. `training` is a
+    record for people.
+    """
 
     encoder: EncoderSpec
     piece_meanings: NDArray[np.int8] = field(repr=False)
@@ -30,38 +39,55 @@ class Model:
     clue_weights: dict[str, float]
     threshold: float
     aliases: dict[str, str] = field(default_factory=dict)
+    cross: CrossModel | None = None
+    retrieval: Retrieval | None = None
+    blend: Blend | None = None
+    rules: dict[str, RuleSet] = field(default_factory=dict, repr=False)
+    inferred_threshold: float | None = None
     training: dict[str, Any] = field(default_factory=dict)
 
     def vectoriser(self) -> Vectoriser:
         return Vectoriser(load_encoder(self.encoder), self.piece_meanings)
 
     def save(self, folder: Path) -> None:
-        settings = _STAGES | {
-            "encoder": asdict(self.encoder),
-            "clue_weights": self.clue_weights,
-            "threshold": self.threshold,
-            "aliases": self.aliases,
-            "training": self.training,
+        settings = {
+            name: getattr(self, name)
+            for name in ("encoder", "retrieval", "blend", *_PLAIN_SETTINGS)
         }
+        settings["cross"] = self.cross and self.cross.layout
+        files = {f"{name}.onnx": part for name, part in self.parts.items()}
+        files["settings.json"] = f"{json.dumps(settings, default=asdict, indent=1)}\n".encode()
+        files["rules.json"] = json.dumps(self.rules, default=asdict).encode()
+        if self.cross:
+            files["cross.onnx"] = self.cross.network
+            files["cross_tokenizer.json"] = self.cross.tokenizer.encode()
         with MODEL_FORMAT.write(folder) as generation:
-            (generation / "settings.json").write_text(json.dumps(settings, indent=1) + "\n")
             np.save(generation / "piece_meanings.npy", self.piece_meanings)
-            for name, part in self.parts.items():
-                (generation / f"{name}.onnx").write_bytes(part)
+            for name, content in files.items():
+                (generation / name).write_bytes(content)
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Model":
         """The model in `folder`, or the shipped one."""
+        return MODEL_FORMAT.read(folder or SHIPPED_MODEL, cls._read)
 
-        def read(generation: Path) -> Model:
-            settings = json.loads((generation / "settings.json").read_bytes())
-            if (stages := {stage: settings.pop(stage) for stage in _STAGES}) != _STAGES:
-                raise AskGraphError(f"the model in {folder} needs {stages}; upgrade askgraph")
-            return cls(
-                EncoderSpec(**settings.pop("encoder")),
-                np.asarray(np.load(generation / "piece_meanings.npy", mmap_mode="r")),
-                {name: (generation / f"{name}.onnx").read_bytes() for name in PARTS},
-                **settings,
-            )
+    @classmethod
+    def _read(cls, generation: Path) -> "Model":
+        def content(name: str) -> bytes:
+            return (generation / name).read_bytes()
 
-        return MODEL_FORMAT.read(folder or SHIPPED_MODEL, read)
+        settings = json.loads(content("settings.json"))
+        cross = None
+        if settings["cross"]:
+            tokenizer = content("cross_tokenizer.json").decode()
+            cross = CrossModel(Layout(**settings["cross"]), tokenizer, content("cross.onnx"))
+        return cls(
+            EncoderSpec(**settings["encoder"]),
+            np.asarray(np.load(generation / "piece_meanings.npy", mmap_mode="r")),
+            {name: content(f"{name}.onnx") for name in PARTS},
+            cross=cross,
+            retrieval=settings["retrieval"] and Retrieval(**settings["retrieval"]),
+            blend=settings["blend"] and Blend(**settings["blend"]),
+            rules={k: RuleSet(**v) for k, v in json.loads(content("rules.json")).items()},
+            **{name: settings[name] for name in _PLAIN_SETTINGS},
+        )

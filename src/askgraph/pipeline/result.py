@@ -1,17 +1,19 @@
 """The one form of a result, behind every interface."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import orjson
 
-# Ids of the head, the relation and the tail, in the stored direction.
-Fact: TypeAlias = tuple[str, str, str]
+from askgraph.question import Fact
 
 
 @dataclass
 class Answer:
-    """A candidate answer. `score` is the probability that it is right."""
+    """A candidate answer. `score` estimates the chance that it is right.
+
+    An `inferred` answer is a guess at a fact that the graph lacks; `paths` are what it rests on.
+    """
 
     id: str
     label: str
@@ -33,7 +35,8 @@ class Topic:
 class Result:
     """`answers` is the accepted set, best first; when it is empty, `reason` says why.
 
-    `candidates` are the best ten, accepted or not, and `sparql` is the query behind the first.
+    `candidates` are the best ten, accepted or not, and `sparql` is the query behind the first,
+    where one query gives it.
     `answer_count` exceeds `len(answers)` only where a very long list was cut. `labels` names the
     ids in the paths. `error` is set where a question in a batch could not be asked at all.
     """

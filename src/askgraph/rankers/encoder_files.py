@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 from dataclasses import dataclass
+from logging import ERROR
 from pathlib import Path
 
 from askgraph.errors import AskGraphError
@@ -46,7 +47,7 @@ def _download(spec: EncoderSpec, name: str) -> Path:
     from huggingface_hub.utils import logging
 
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity(ERROR)
     try:
         return Path(hf_hub_download(spec.name, name, revision=spec.revision))
     except Exception as error:  # the hub client raises its own errors and its transport's

@@ -1,8 +1,9 @@
-"""Question files: JSON Lines, tables with a header, and MetaQA's text files.
+"""Question files: JSON, tables with a header, and MetaQA's text files.
 
 A row that cannot be used becomes a question with an `error`, so that the rest are still answered.
 """
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -10,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from askgraph.errors import AskGraphError
-from askgraph.question import Question
-from askgraph.readers.files import format_suffix, line_error, read_text
+from askgraph.question import Fact, Question
+from askgraph.readers.dialects import standardise
+from askgraph.readers.files import format_suffix, line_error, open_bytes, read_text
 
 _FIELDS = {
     "id": "id",
@@ -31,16 +33,19 @@ _Rows = Iterator[tuple[int, dict[str, Any] | str]]
 
 def read_questions(path: Path) -> list[Question]:
     """A question without an id gets its number in the file, from 1."""
-    text = read_text(path)
     suffix = format_suffix(path)
     if suffix in (".jsonl", ".ndjson", ".json"):
-        rows = _json_rows(text)
+        rows = _json_rows(read_text(path))
     elif suffix in (".csv", ".tsv"):
-        rows = _table_rows(path, text)
+        rows = _table_rows(path, read_text(path))
     elif suffix == ".txt":
-        rows = _text_rows(text)
+        rows = _text_rows(read_text(path))
+    elif suffix == ".parquet":
+        rows = _parquet_rows(path)
     else:
-        raise AskGraphError(f"{path}: a question file must end in .jsonl, .csv, .tsv or .txt")
+        raise AskGraphError(
+            f"{path}: a question file must end in .jsonl, .json, .csv, .tsv, .txt or .parquet"
+        )
     questions = [_question(path, line, row, n) for n, (line, row) in enumerate(rows, 1)]
     if all(question.error for question in questions):
         raise AskGraphError(questions[0].error if questions else f"{path}: no questions in it")
@@ -52,6 +57,7 @@ def _question(path: Path, line: int, row: dict[str, Any] | str, number: int) -> 
     try:
         if isinstance(row, str):
             raise ValueError(row)
+        row = standardise(row, path)
         if row.get("id") not in (None, ""):
             identifier = row["id"] if type(row["id"]) is int else _string(row["id"], "id")
         if not isinstance(row.get("question"), str):
@@ -64,14 +70,15 @@ def _question(path: Path, line: int, row: dict[str, Any] | str, number: int) -> 
             _strings(row.get("answers"), "answers"),
             _strings(row.get("topics"), "topics") or (),
             _string(row["kind"], "kind") if row.get("kind") else None,
+            None if row.get("facts") is None else tuple(map(_fact, _listed(row["facts"]))),
         )
     except ValueError as error:
         return Question("", identifier, error=str(line_error(path, line, str(error))))
 
 
 def _string(value: Any, field: str) -> str:
-    if value is None or isinstance(value, list | dict):
-        raise ValueError(f'"{field}" must hold text or numbers, not {json.dumps(value)[:60]}')
+    if not isinstance(value, str | int | float):
+        raise ValueError(f'"{field}" must hold text or numbers, not {repr(value)[:60]}')
     # Encoding refuses the lone surrogates that JSON escapes can spell.
     return value.encode().decode() if isinstance(value, str) else json.dumps(value)
 
@@ -79,7 +86,18 @@ def _string(value: Any, field: str) -> str:
 def _strings(value: Any, field: str) -> tuple[str, ...] | None:
     if value is None:
         return None
-    return tuple(_string(item, field) for item in (value if isinstance(value, list) else [value]))
+    return tuple(_string(item, field) for item in _listed(value))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _fact(value: Any) -> Fact:
+    if not isinstance(value, list) or len(value) != 3:
+        raise ValueError(f"a fact is a head, a relation and a tail, not {repr(value)[:60]}")
+    head, relation, tail = (_string(part, "facts") for part in value)
+    return head, relation, tail
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -87,19 +105,34 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _json_rows(text: str) -> _Rows:
+    """One object a line, or one document that lists them."""
+    with contextlib.suppress(ValueError, RecursionError):
+        document = json.loads(text)
+        listed = document.get("Questions", document) if isinstance(document, dict) else document
+        yield from ((number, _json_row(row)) for number, row in enumerate(_listed(listed), 1))
+        return
     for number, line in _lines(text):
         try:
-            row = json.loads(line)
+            yield number, _json_row(json.loads(line))
         except (ValueError, RecursionError) as error:
-            yield (
-                number,
-                f"not valid JSON ({getattr(error, 'msg', error)}); write one object a line",
-            )
-            continue
-        if isinstance(row, dict):
-            yield number, {_FIELDS.get(key.lower().strip(), key): row[key] for key in row}
-        else:
-            yield number, 'expected one object a line, such as {"question": "..."}'
+            yield number, f"not valid JSON ({getattr(error, 'msg', error)})"
+
+
+def _json_row(row: Any) -> dict[str, Any] | str:
+    if not isinstance(row, dict):
+        return 'expected an object such as {"question": "..."}'
+    return {_FIELDS.get(str(key).lower().strip()) or str(key): value for key, value in row.items()}
+
+
+def _parquet_rows(path: Path) -> _Rows:
+    import polars as pl
+
+    with open_bytes(path) as file:
+        try:
+            table = pl.read_parquet(file)
+        except pl.exceptions.PolarsError as error:
+            raise AskGraphError(f"{path}: not a Parquet file ({error})") from None
+    return enumerate(map(_json_row, table.iter_rows(named=True)), 1)
 
 
 def _text_rows(text: str) -> _Rows:

@@ -41,6 +41,11 @@ def read_triples(path: Path) -> pl.DataFrame:
     is_comment = pl.col("head").str.starts_with("#") & (pl.col("filled") == 1)
     facts = facts.filter(~is_comment)
     _check(path, facts, separator)
+    return as_terms(facts)
+
+
+def as_terms(facts: pl.DataFrame) -> pl.DataFrame:
+    """Ids as terms. In a table, only a name is a literal."""
     naming = [name for name in facts["relation"].unique() if name_rank(name) is not None]
     is_name = pl.col("relation").is_in(naming)
     return facts.select(

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from askgraph.graph.backend import Backend, Ints
 from askgraph.search.execution import Reached, execute, follow, without
+from askgraph.search.inference import Inference
 from askgraph.search.query import Anchor
 
 MAX_HOPS = 3
@@ -47,6 +48,7 @@ class Found(NamedTuple):
     start: int
     chain: Chain
     reached: Reached
+    inference: Inference | None = None
 
 
 @dataclass(frozen=True)

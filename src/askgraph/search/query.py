@@ -1,5 +1,6 @@
 """A query is a tree of steps, each of which stands for a set of nodes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -24,3 +25,9 @@ class Without:
 
 
 Query: TypeAlias = Anchor | Follow | Without
+
+
+def follow_all(source: Query, links: Iterable[int]) -> Query:
+    for link in links:
+        source = Follow(source, link)
+    return source

@@ -1,26 +1,57 @@
-"""Choosing how sure the model must be before it answers."""
+"""Choosing how sure the model must be before it answers, from a model that accepts everything."""
 
 from collections.abc import Sequence
+from math import floor
 
 from askgraph.evaluation.metrics import Outcome, measure
 from askgraph.question import Question
 
-_THRESHOLDS = [step / 20 for step in range(10, 0, -1)]
+_QUERY_THRESHOLDS = [step / 20 for step in range(10, 0, -1)]
 _WRONG_ANSWER_COST = 0.5
+_MIN_INFERRED_PRECISION = 0.7
+_MIN_INFERRED_CASES = 5
+_ENTITY_THRESHOLDS = 60
 
 
 def choose_threshold(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> float:
-    """The one with the best F1, less a cost for each wrong answer; the strictest among equals.
-
-    `outcomes` come from a model that accepts everything.
-    """
+    """The one with the best F1, less a cost for each wrong answer; the strictest among equals."""
 
     def worth(question: Question, outcome: Outcome) -> float:
         metrics = measure(question.answers or (), outcome)
         return metrics["f1"] - _WRONG_ANSWER_COST * metrics["wrong"]
 
     gains = [
-        (outcome.score, worth(question, outcome) - worth(question, outcome._replace(shown=[])))
+        (outcome.scores[0], worth(question, outcome) - worth(question, Outcome()))
         for question, outcome in zip(questions, outcomes)
+        if outcome.shown and not outcome.is_inferred
     ]
-    return max(_THRESHOLDS, key=lambda cut: sum(gain for score, gain in gains if score >= cut))
+    return max(_QUERY_THRESHOLDS, key=lambda cut: sum(gain for top, gain in gains if top >= cut))
+
+
+def choose_entity_threshold(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> float:
+    """Yan et al.: the cut on each entity's own score that gives the best mean F1."""
+    scores = sorted({score for outcome in outcomes for score in outcome.scores[:5]}, reverse=True)
+
+    def total_f1(cut: float) -> float:
+        shown = (outcome.above(cut, one_by_one=True) for outcome in outcomes)
+        return sum(measure(q.answers or (), o)["f1"] for q, o in zip(questions, shown))
+
+    return max(scores[:: len(scores) // _ENTITY_THRESHOLDS + 1], key=total_f1, default=0.5)
+
+
+def choose_inferred_threshold(
+    questions: Sequence[Question], outcomes: Sequence[Outcome]
+) -> float | None:
+    """The lowest score above which inferred answers were usually right, if there is one."""
+    guesses = [
+        (outcome.scores[0], measure(question.answers or (), outcome)["correct"])
+        for question, outcome in zip(questions, outcomes)
+        if outcome.shown and outcome.is_inferred
+    ]
+    for cut in sorted({floor(100 * score - 1e-6) / 100 for score, right in guesses if right}):
+        above = [right for score, right in guesses if score >= cut]
+        # One imagined miss, so that a few lucky cases are not enough.
+        precision = sum(above) / (len(above) + 1)
+        if len(above) >= _MIN_INFERRED_CASES and precision >= _MIN_INFERRED_PRECISION:
+            return max(cut, 0.01)
+    return None

@@ -1,7 +1,5 @@
 """Moving the network between torch and the ONNX files of a model folder."""
 
-import io
-import warnings
 from collections.abc import Mapping
 
 import onnx
@@ -10,8 +8,8 @@ from onnx import numpy_helper
 
 from askgraph.linking.readings import CLUE_WEIGHTS
 from askgraph.rankers.match.network import MatchNetwork
+from askgraph.rankers.torch_export import export_onnx
 
-_OPSET = 17
 _WORDS = {1: "words"}
 _RELATIONS = {"vocabulary": {0: "vocabulary"}, "name_words": {0: "name", 1: "relations"}}
 _INPUT_AXES: dict[str, dict[str, dict[int, str]]] = {
@@ -39,24 +37,10 @@ def export_network(network: MatchNetwork) -> tuple[dict[str, bytes], dict[str, f
         read = (network.words(*question)[0], meanings, torch.zeros(1, 1, 5))
         hops = (*read, *names, *network.relations(*relations))
 
-    parts = {}
-    for name, inputs in {"words": question, "relations": relations, "hops": hops}.items():
-        buffer = io.BytesIO()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # The newer exporter takes many seconds, and training exports after every round.
-            # Unfolded, the weights keep their names, so that they can be read back.
-            torch.onnx.export(
-                network.get_submodule(name),
-                inputs,
-                buffer,  # type: ignore[arg-type]
-                input_names=list(_INPUT_AXES[name]),
-                dynamic_axes=_INPUT_AXES[name],
-                opset_version=_OPSET,
-                do_constant_folding=False,
-                dynamo=False,
-            )
-        parts[name] = buffer.getvalue()
+    parts = {
+        name: export_onnx(network.get_submodule(name), inputs, _INPUT_AXES[name], fold=False)
+        for name, inputs in {"words": question, "relations": relations, "hops": hops}.items()
+    }
     return parts, dict(zip(CLUE_WEIGHTS, network.clue_weights.tolist()))
 
 

@@ -53,7 +53,7 @@ class Vectoriser:
         self._piece_meanings = piece_meanings
         self._nothing = np.zeros(piece_meanings.shape[1], np.float32)
         self._meaning = lru_cache(_CACHED_WORDS)(self._word_meaning)
-        self._phrase = lru_cache(_CACHED_WORDS)(self._phrase_meaning)
+        self.phrase = lru_cache(_CACHED_WORDS)(self._phrase_meaning)
 
     def _word_meaning(self, word: str) -> Floats:
         pieces = self._encoder.pieces(word)
@@ -66,7 +66,7 @@ class Vectoriser:
         return _unit(sum(map(self._meaning, fold_words(phrase)), self._nothing))
 
     def _shared_meaning(self, phrases: Iterable[str]) -> Floats:
-        return _unit(sum(map(self._phrase, phrases), self._nothing))
+        return _unit(sum(map(self.phrase, phrases), self._nothing))
 
     def question(self, words: Sequence[str]) -> QuestionInputs:
         folded = [word.lower() for word in words]

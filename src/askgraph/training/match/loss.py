@@ -1,5 +1,7 @@
 """The objective: right chains above "no answer" (a score of 0), and that above wrong ones."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -7,7 +9,7 @@ from torch.nn import functional
 from askgraph.linking.readings import CLUE_WEIGHTS
 from askgraph.rankers.match.network import EXCLUDED, MatchNetwork
 from askgraph.search.beam import MAX_HOPS, SLOTS
-from askgraph.training.examples import Batch
+from askgraph.training.match.examples import Batch
 
 _ABSENCE_WEIGHT = 0.2
 _SPAN_WEIGHT = 0.5
@@ -65,11 +67,13 @@ def _with_none(scores: Tensor) -> Tensor:
     return functional.softplus(scores.logsumexp(1))
 
 
-def descend(network: MatchNetwork, optimiser: torch.optim.Optimizer, batch: Batch) -> float:
+def descend(
+    network: MatchNetwork, optimiser: torch.optim.Optimizer, batches: Sequence[Batch]
+) -> float:
     """Take one step, and return the loss before it."""
     network.train()
     optimiser.zero_grad()
-    value = loss(network, batch)
+    value = torch.stack([loss(network, batch) for batch in batches]).mean()
     value.backward()
     torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
     optimiser.step()

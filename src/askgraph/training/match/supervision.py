@@ -4,27 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from askgraph.graph.arrays import expand_ranges, locate, run_bounds
-from askgraph.graph.backend import Ints
-from askgraph.graph.index import Index
-from askgraph.search.beam import MAX_HOPS, Chain
+from askgraph.graph.arrays import join, locate, run_bounds
+from askgraph.graph.backend import Backend, Ints
+from askgraph.search.beam import MAX_HOPS
 
 _SAMPLED_ANSWERS = 6
 _MAX_MIDDLE_EDGES = 300_000
-_MAX_PATHS = 100_000
 
 
 class ChainFinder:
-    def __init__(self, graph: Index) -> None:
+    def __init__(self, graph: Backend) -> None:
         self._graph = graph
         hops = graph.schema.hops
-        self._link_hops = np.full(2 * len(graph.schema.relations), -1)
         self._bridges: dict[int, list[tuple[int, int]]] = {}
         for hop, (first, *rest) in enumerate(hops):
             if rest:
                 self._bridges.setdefault(first, []).append((hop, rest[0]))
-            else:
-                self._link_hops[first] = hop
         self._radix = len(hops)
 
     def chains(self, topic: int, answers: Ints) -> Iterator[Ints]:
@@ -36,28 +31,28 @@ class ChainFinder:
 
         answer_of, last_hops, near_answers = self._hop_edges(sample)
         last_hops = last_hops ^ 1
-        left, right = _join(near_topic, near_answers)
+        left, right = join(near_topic, near_answers)
         yield self._widest(first_hops[left] * self._radix + last_hops[right], answer_of[right], 2)
 
         sources, middle_hops, targets = self._between(
             np.unique(near_topic), np.unique(near_answers)
         )
-        left, middle = _join(near_topic, sources)
-        both, right = _join(targets[middle], near_answers)
+        left, middle = join(near_topic, sources)
+        both, right = join(targets[middle], near_answers)
         openings = (first_hops[left] * self._radix + middle_hops[middle])[both]
         yield self._widest(openings * self._radix + last_hops[right], answer_of[right], MAX_HOPS)
 
     def _hop_edges(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
         """Every hop from `nodes`: its source's position, the hop and its target."""
         sources, links, targets = self._graph.all_edges(nodes)
-        hops = self._link_hops[links]
+        hops = self._graph.schema.link_hops[links]
         parts = [(sources[hops >= 0], hops[hops >= 0], targets[hops >= 0])]
         for first in self._bridges.keys() & set(np.unique(links).tolist()) if self._bridges else ():
             taken = (links == first).nonzero()[0]
             middles = np.unique(targets[taken])
             for hop, second in self._bridges[first]:
                 parents, ends = self._graph.edges(middles, second)
-                left, right = _join(targets[taken], middles[parents])
+                left, right = join(targets[taken], middles[parents])
                 parts.append((sources[taken[left]], np.full(len(left), hop), ends[right]))
         sources, hops, targets = map(np.concatenate, zip(*parts))
         return sources, hops, targets
@@ -80,18 +75,3 @@ class ChainFinder:
         reach = np.diff(bounds)
         widest = pairs[bounds[:-1][2 * reach >= reach.max(initial=0)]]
         return np.stack(np.unravel_index(widest, (self._radix,) * length), 1)
-
-
-def _join(left: Ints, right: Ints) -> tuple[Ints, Ints]:
-    """Positions of the pairs with equal values, up to a limit."""
-    order = right.argsort(kind="stable")
-    ordered = right[order]
-    starts = ordered.searchsorted(left)
-    sizes = ordered.searchsorted(left, "right") - starts
-    sizes[sizes.cumsum() - sizes > _MAX_PATHS] = 0
-    owners, positions = expand_ranges(starts, sizes)
-    return owners, order[positions]
-
-
-def as_chains(rows: Ints) -> list[Chain]:
-    return list(map(tuple, rows.tolist()))

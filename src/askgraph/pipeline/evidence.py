@@ -1,0 +1,67 @@
+"""Walks over node numbers, as the facts and names that a result shows."""
+
+from collections.abc import Sequence
+
+from askgraph.graph.backend import Backend
+from askgraph.pipeline.result import Answer
+from askgraph.question import Fact
+
+
+class Evidence:
+    """Collects the `labels` of the ids that it writes."""
+
+    def __init__(self, graph: Backend) -> None:
+        self._graph = graph
+        self.labels: dict[str, str] = {}
+
+    def paths(self, links: Sequence[int], stops: Sequence[Sequence[int]]) -> list[list[Fact]]:
+        """Walks that follow the same links, given as a column of nodes for each stop."""
+        ids = []
+        for stop in stops:
+            described = list(map(self._graph.describe, stop))
+            self.labels.update(described)
+            ids.append([identifier for identifier, _ in described])
+        columns = []
+        for link, sources, targets in zip(links, ids, ids[1:]):
+            relation = self._graph.schema.relations[link >> 1]
+            self.labels.setdefault(relation.id, relation.name)
+            heads, tails = (targets, sources) if link & 1 else (sources, targets)
+            columns.append(zip(heads, [relation.id] * len(heads), tails))
+        return list(map(list, zip(*columns)))
+
+    def path(self, walk: Sequence[int]) -> list[Fact]:
+        """One walk, as `[node, link, node, ...]`."""
+        return self.paths(walk[1::2], [[node] for node in walk[::2]])[0]
+
+    def named_paths(self, answer: Answer) -> list[list[str]]:
+        """An answer's paths as the names that the `cross` ranker reads."""
+        named = []
+        for path in answer.paths:
+            start, steps = walk_order(path, answer.id)
+            names = [self.labels[start]]
+            for relation, is_forward, node in steps:
+                names += [relation_text(self.labels[relation], is_forward), self.labels[node]]
+            named.append(names)
+        return named
+
+
+def relation_text(name: str, is_forward: bool) -> str:
+    return name if is_forward else f"inverse {name}"
+
+
+def name_walk(graph: Backend, walk: Sequence[int]) -> list[str]:
+    """As `Evidence.named_paths` would, without writing the facts of a whole subgraph."""
+    relations = graph.schema.relations
+    return [
+        relation_text(relations[item >> 1].name, not item & 1) if n & 1 else graph.describe(item)[1]
+        for n, item in enumerate(walk)
+    ]
+
+
+def walk_order(path: Sequence[Fact], end: str) -> tuple[str, list[tuple[str, bool, str]]]:
+    """Where a path starts, and each step's relation, whether it runs as stored, and next node."""
+    steps = []
+    for head, relation, tail in reversed(path):
+        steps.append((relation, tail == end, end))
+        end = head if tail == end else tail
+    return end, steps[::-1]

@@ -1,0 +1,34 @@
+"""Saving a run's weights and optimiser, so that it resumes to the same result."""
+
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from askgraph.storage import replacing
+
+
+def save_checkpoint(
+    path: Path, module: nn.Module, optimiser: torch.optim.Optimizer, step: int
+) -> None:
+    tensors = {f"weights/{name}": tensor.clone() for name, tensor in module.state_dict().items()}
+    for number, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"{number}/{name}": tensor for name, tensor in state.items()}
+    with replacing(path) as file:
+        file.write(safetensors.torch.save(tensors | {"run/step": torch.tensor(step)}))
+
+
+def resume(path: Path, module: nn.Module, optimiser: torch.optim.Optimizer) -> int:
+    """Restore the checkpoint at `path`, if there is one, and return how many steps are done."""
+    if not path.exists():
+        return 0
+    groups: dict[str, dict[str, Tensor]] = {}
+    for key, tensor in safetensors.torch.load_file(path).items():
+        group, _, name = key.partition("/")
+        groups.setdefault(group, {})[name] = tensor.clone()
+    module.load_state_dict(groups.pop("weights"))
+    step = int(groups.pop("run")["step"])
+    state = {int(number): tensors for number, tensors in groups.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    return step

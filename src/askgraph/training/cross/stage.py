@@ -1,0 +1,159 @@
+"""Adding a `cross` ranker to a model: over a PageRank subgraph, or as a cascade after `match`."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import ceil
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from xxhash import xxh3_64
+
+from askgraph.errors import AskGraphError
+from askgraph.graph.backend import Backend
+from askgraph.pipeline.cascade import Blend
+from askgraph.pipeline.engine import CANDIDATES, Engine, contender_paths
+from askgraph.pipeline.evidence import name_walk
+from askgraph.pipeline.model import Model
+from askgraph.progress import track
+from askgraph.rankers.cross.inputs import NamedPath, PairWriter
+from askgraph.rankers.cross.network import CrossNetwork
+from askgraph.rankers.cross.ranker import CrossRanker
+from askgraph.readers.relation_sentences import read_relation_sentences
+from askgraph.storage import cache_folder, checksum
+from askgraph.training.cross import relation_tasks
+from askgraph.training.cross.fitting import fit_cross, schedule
+from askgraph.training.cross.pairs import CandidateSet, Pair, QuestionPairs
+from askgraph.training.lessons import Lesson
+from askgraph.training.presets import Settings
+
+log = logging.getLogger("askgraph")
+_BLENDS = [
+    Blend(1.0, 0.0),
+    *(Blend(m, c) for m in (0.3, 0.6, 1.0, 2.0) for c in (0.2, 0.4, 0.7, 1.0, 1.5)),
+]
+
+
+def add_cross(
+    engine: Engine, lessons: Sequence[Lesson], dev: Sequence[Lesson], settings: Settings, seed: int
+) -> Model:
+    network = CrossNetwork(
+        settings.encoder,
+        settings.dropout,
+        settings.markers,
+        settings.max_tokens,
+        settings.max_paths,
+    )
+    tasks = _task_streams(lessons, network.writer, settings, seed)
+    collect = _subgraph_candidates if engine.model.retrieval else _search_candidates
+    sets = [collect(engine, lesson, settings) for lesson in track(lessons, "Collecting candidates")]
+    if not any(candidates.right for candidates in sets):
+        raise AskGraphError("no question has an answer among its candidates")
+    pairs = QuestionPairs(sets, network.writer, settings.negatives, settings.hard_negatives)
+    steps = settings.epochs * ceil(len(pairs) / settings.batch_size)
+    streams = schedule(
+        pairs.draw(Random(seed)), tasks, min(steps, settings.max_steps or steps), settings
+    )
+
+    checkpoint = _checkpoint_path(sets, settings, seed)
+    fit_cross(network, streams, settings, seed, checkpoint)
+    cross = network.export()
+    blend = None if engine.model.retrieval else _choose_blend(engine, CrossRanker(cross), dev)
+    checkpoint.unlink(missing_ok=True)
+    return replace(engine.model, cross=cross, blend=blend)
+
+
+class _NamedWalks(Sequence[list[list[str]]]):
+    """Candidates' walks, packed, and named only when drawn: a subgraph has thousands."""
+
+    def __init__(self, graph: Backend, candidates: Sequence[list[list[int]]]) -> None:
+        self._graph = graph
+        self._packed = [
+            np.array([n for w in walks for n in (len(w), *w)], np.int32) for walks in candidates
+        ]
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __getitem__(self, number: int) -> list[list[str]]:  # type: ignore[override]
+        packed, paths = self._packed[number].tolist(), []
+        while packed:
+            paths.append(name_walk(self._graph, packed[1 : packed[0] + 1]))
+            del packed[: packed[0] + 1]
+        return paths
+
+
+def _subgraph_candidates(engine: Engine, lesson: Lesson, settings: Settings) -> CandidateSet:
+    linked, text, retrieval = lesson.link(engine), lesson.question.text, engine.model.retrieval
+    if not (linked.seeds and retrieval):
+        return CandidateSet(text, [], [])
+    walks = linked.context.subgraph_paths(text, linked.seeds, retrieval, settings.max_paths)
+    due = set(lesson.answers.tolist())
+    sides = ([walks[node] for node in walks if (node in due) == side] for side in (True, False))
+    return CandidateSet(text, *(_NamedWalks(lesson.graph, side) for side in sides))
+
+
+def _search_candidates(engine: Engine, lesson: Lesson, settings: Settings) -> CandidateSet:
+    """What `match` would propose, so that the negatives are its own mistakes."""
+    sides: tuple[list[Sequence[NamedPath]], ...] = [], []
+    if ranking := lesson.link(engine).rank_queries():
+        for answer in ranking.explain(ranking.nodes[:0], CANDIDATES)[1]:
+            is_wrong = answer.id not in (lesson.question.answers or ())
+            sides[is_wrong].append(ranking.evidence.named_paths(answer))
+    return CandidateSet(lesson.question.text, *sides)
+
+
+def _task_streams(
+    lessons: Sequence[Lesson], writer: PairWriter, settings: Settings, seed: int
+) -> list[Iterator[Pair]]:
+    sentences = [s for path in settings.relation_data for s in read_relation_sentences(Path(path))]
+    if settings.relation_data and not sentences:
+        raise AskGraphError("the relation_data files hold no sentences")
+    topics = [
+        (lesson.graph, node)
+        for lesson in lessons
+        for node in lesson.topics or lesson.answers[:1].tolist()
+    ]
+    streams = {
+        "extraction": relation_tasks.extraction(sentences, writer, Random(seed)),
+        "matching": relation_tasks.matching(sentences, writer, Random(seed)),
+        "reasoning": relation_tasks.reasoning(topics, writer, Random(seed)),
+    }
+    return [streams[task] for task in settings.tasks]
+
+
+def _checkpoint_path(sets: Sequence[CandidateSet], settings: Settings, seed: int) -> Path:
+    """Named by what decides the result, so that only the same run resumes from it."""
+    data = [checksum(Path(path)) for path in settings.relation_data]
+    digest = xxh3_64(ascii((settings, seed, data)).encode())
+    for candidates in sets:
+        digest.update(
+            ascii((candidates.question, list(candidates.right), len(candidates.wrong))).encode()
+        )
+    return cache_folder() / "checkpoints" / f"{digest.hexdigest()}.safetensors"
+
+
+def _choose_blend(engine: Engine, cross: CrossRanker, dev: Sequence[Lesson]) -> Blend:
+    """The one under which dev's right answers are likeliest; `match` is too sure on training."""
+    cases = []
+    for lesson in track(dev, "Dev"):
+        ranking = lesson.link(engine).rank_queries()
+        if ranking and (paths := contender_paths(ranking)):
+            is_right = np.isin(ranking.nodes[: len(paths)], lesson.answers)
+            if is_right.any():
+                cases.append(
+                    (
+                        ranking.scores[: len(paths)],
+                        cross.logits(lesson.question.text, paths),
+                        is_right,
+                    )
+                )
+
+    def likelihood(blend: Blend) -> float:
+        rescored = ((blend.rescore(scores, logits), right) for scores, logits, right in cases)
+        return sum(np.log(scores[right].sum() / scores.sum() + 0.01) for scores, right in rescored)
+
+    blend = max(_BLENDS, key=likelihood)
+    log.info("cascade weights: match %.1f, cross %.1f", blend.match, blend.cross)
+    return blend

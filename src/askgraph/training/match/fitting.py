@@ -1,0 +1,109 @@
+"""Rounds of mining examples and fitting them, until dev stops improving."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from random import Random
+from typing import Any, TypeVar, cast
+
+import torch
+from torch.optim.swa_utils import AveragedModel, get_ema_avg_fn
+
+from askgraph.errors import AskGraphError
+from askgraph.evaluation.metrics import report
+from askgraph.pipeline.engine import Engine
+from askgraph.pipeline.model import Model
+from askgraph.progress import track
+from askgraph.rankers.match.export import export_network, import_network
+from askgraph.rankers.match.inputs import RelationInputs
+from askgraph.rankers.match.network import MatchNetwork
+from askgraph.training.lessons import Lesson, sit
+from askgraph.training.match.examples import Batch, Example, collate
+from askgraph.training.match.loss import descend
+from askgraph.training.match.mining import Miner
+from askgraph.training.presets import Settings
+
+T = TypeVar("T")
+log = logging.getLogger("askgraph")
+QUESTIONS_PER_ROUND = 4000
+_MIN_STEPS_PER_ROUND = 100
+_BATCH_SIZE = 16
+_LEARNING_RATE = 1.5e-3
+_CLUE_LEARNING_RATE = 2e-2
+_AVERAGING = 0.97
+
+
+def fit_match(
+    engine: Engine,
+    lessons: Sequence[Lesson],
+    dev: Sequence[Lesson],
+    settings: Settings,
+    random: Random,
+) -> Model:
+    """The model of the best round; the latest among equals."""
+    network = import_network(engine.model.parts, engine.model.clue_weights)
+    average = AveragedModel(network, avg_fn=get_ema_avg_fn(_AVERAGING))
+    weights = [weight for weight in network.parameters() if weight is not network.clue_weights]
+    groups: list[dict[str, Any]] = [
+        {"params": weights},
+        {"params": [network.clue_weights], "lr": _CLUE_LEARNING_RATE},
+    ]
+    optimiser = torch.optim.Adam(groups, _LEARNING_RATE, fused=True)
+
+    best, best_score, best_round = engine.model, _dev_score(engine, dev), 0
+    miners = _shuffled_forever(list(map(Miner, lessons)), random)
+    for number in range(1, settings.rounds + 1):
+        drawn = list(islice(miners, min(len(lessons), QUESTIONS_PER_ROUND)))
+        mined = list(
+            filter(None, (m.mine(engine) for m in track(drawn, f"Round {number}: search")))
+        )
+        if not mined:
+            raise AskGraphError(
+                "no query of up to three hops leads from any question's topic to its answers; "
+                "check that the questions are about this graph"
+            )
+        examples = _shuffled_forever(mined, random)
+        steps = max(_MIN_STEPS_PER_ROUND, len(mined) // _BATCH_SIZE)
+        for _ in track(range(steps), f"Round {number}: fit"):
+            descend(
+                network, optimiser, _batches(list(islice(examples, min(_BATCH_SIZE, len(mined)))))
+            )
+            average.update_parameters(network)
+
+        parts, clue_weights = export_network(cast(MatchNetwork, average.module))
+        engine = Engine(engine.graph, replace(engine.model, parts=parts, clue_weights=clue_weights))
+        score = _dev_score(engine, dev)
+        log.info(
+            "round %d: %d of %d questions usable, dev score %.1f",
+            number,
+            len(mined),
+            len(drawn),
+            score,
+        )
+        best_round = number if score > best_score else best_round
+        if score >= best_score:
+            best, best_score = engine.model, score
+        if number - best_round >= settings.patience:
+            break
+    return best
+
+
+def _dev_score(engine: Engine, dev: Sequence[Lesson]) -> float:
+    """The mean of Hits@1 and F1. Topics are linked, as they will be for the user."""
+    outcomes = (outcome.above(0.1) for outcome in sit(engine, dev, with_topics=False))
+    metrics = report((lesson.question for lesson in dev), outcomes)["all"]
+    return (metrics.get("hits@1", metrics["f1"]) + metrics["f1"]) / 2
+
+
+def _batches(mined: Sequence[tuple[Example, RelationInputs]]) -> list[Batch]:
+    """One for each schema: questions that bring their own graphs share none."""
+    groups: dict[int, tuple[list[Example], RelationInputs]] = {}
+    for example, relations in mined:
+        groups.setdefault(id(relations), ([], relations))[0].append(example)
+    return [collate(*group) for group in groups.values()]
+
+
+def _shuffled_forever(items: Sequence[T], random: Random) -> Iterator[T]:
+    while True:
+        yield from random.sample(items, len(items))
