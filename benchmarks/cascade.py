@@ -7,7 +7,10 @@ from dataclasses import replace
 from random import Random
 
 import askgraph
+from askgraph.graph.index import Index
+from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
+from askgraph.search.pagerank import Retrieval
 from benchmarks.setup import parse_options, print_header, print_row
 from benchmarks.speed import milliseconds
 
@@ -52,10 +55,25 @@ def chains(bench):
         print_row(label, took, askgraph.load(None, model=model).evaluate(test)["all"]["hits@1"])
 
 
+def coverage(bench):
+    print_header("PageRank subgraphs of 500 entities", "edges", "hold an answer", "median, ms")
+    engine = Engine(Index.open(bench.index("webqsp237")), Model.load())
+    test = list(map(engine.link, bench.questions("webqsp237/test.jsonl")))
+    for label, retrieval in (("unweighted", Retrieval()), ("weighted", Retrieval(weighted=True))):
+        covered = []
+
+        def check(linked, retrieval=retrieval, covered=covered):
+            nodes = linked.context.subgraph_paths(linked.question.text, linked.seeds, retrieval, 1)
+            covered.append(any(engine.graph.find(a)[0] in nodes for a in linked.question.answers))
+
+        median = statistics.median(milliseconds(check, test))
+        print_row(label, f"{statistics.fmean(covered):.1%}", f"{median:.0f}")
+
+
 def paper_model(bench):
-    """The preset as it is, stopped after a few steps: enough to time, and to see the loss fall."""
+    """The preset as it is, stopped after a few steps: enough to run and to time."""
     train, dev = (bench.questions(f"webqsp237/{split}.jsonl") for split in ("train", "dev"))
-    settings = {"preset": "yan2021", "max_steps": 4, "dev_questions": 1}
+    settings = {"preset": "yan2021", "max_steps": 3, "dev_questions": 1}
     return bench.model("yan2021", bench.index("webqsp237"), train[:20], dev, **settings)[0]
 
 
@@ -81,7 +99,7 @@ def speed(bench):
 
 
 def main():
-    parts = {part.__name__: part for part in (missing_facts, chains, speed)}
+    parts = {part.__name__: part for part in (missing_facts, chains, coverage, speed)}
     bench, options = parse_options(
         __doc__, lambda parser: parser.add_argument("--only", choices=parts)
     )

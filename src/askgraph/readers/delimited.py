@@ -27,13 +27,14 @@ def sample_rows(text: str, separator: str) -> list[list[str]]:
 
 def split_rows(path: Path, text: str, separator: str) -> pl.DataFrame:
     """The rows that hold anything, as the columns `line` and `cells` (stripped strings)."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     rows = _split_quoted(path, text, separator) if '"' in text else None
     if rows is None:
         cells = pl.Series("cells", text.split("\n")).str.split(separator)
         rows = cells.to_frame().with_row_index("line", 1)
     rows = rows.with_columns(pl.col("cells").list.eval(pl.element().str.strip_chars()))
-    # Spreadsheets write a `sep=` line to name the separator.
-    return rows.filter(~pl.col("cells").list.join("").is_in(["", "sep="]))
+    # Spreadsheets write a `sep=` line, and a table pasted from a chat keeps its fences.
+    return rows.filter(~pl.col("cells").list.join("").str.contains(r"^(sep=|```\w*)?$"))
 
 
 def _split_quoted(path: Path, text: str, separator: str) -> pl.DataFrame | None:

@@ -20,7 +20,7 @@ log = logging.getLogger("askgraph")
 CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.1
 _CHUNK = 16
-_LOGGED_STEPS = 100
+_LOG_LINES = 10
 
 
 def schedule(
@@ -58,7 +58,7 @@ def fit_cross(
             step / len(streams) / _WARM_UP, left
         )
         losses.append(_descend(network, optimiser, pairs))
-        if len(losses) == _LOGGED_STEPS or step == len(streams):
+        if len(losses) > len(streams) // _LOG_LINES or step == len(streams):
             log.info("step %d of %d: loss %.3f", step, len(streams), sum(losses) / len(losses))
             losses = []
         if time.monotonic() - saved >= CHECKPOINT_SECONDS:
