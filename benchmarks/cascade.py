@@ -44,7 +44,9 @@ def chains(bench):
     train, test = (
         bench.questions(f"webqsp_chains/{split}.jsonl.gz") for split in ("train", "test")
     )
-    folder, seconds = bench.model("chains", None, train, preset="best")
+    folder, seconds = bench.model(
+        "chains", None, train, preset="best", rounds=3, epochs=1, max_steps=400
+    )
     replace(Model.load(folder), cross=None, blend=None).save(
         scratch := folder.with_name("chains-match")
     )
@@ -73,7 +75,7 @@ def coverage(bench):
 def paper_model(bench):
     """The preset as it is, stopped after a few steps: enough to run and to time."""
     train, dev = (bench.questions(f"webqsp237/{split}.jsonl") for split in ("train", "dev"))
-    settings = {"preset": "yan2021", "max_steps": 3, "dev_questions": 1}
+    settings = {"preset": "yan2021", "max_steps": 2, "dev_questions": 1}
     return bench.model("yan2021", bench.index("webqsp237"), train[:20], dev, **settings)[0]
 
 
@@ -88,7 +90,7 @@ def speed(bench):
     test = Random(bench.seed).sample(bench.questions("webqsp237/test.jsonl"), 300)
     for label, folder, questions in (
         ("`best`", bench.webqsp237_model("best-100", preset="best")[0], test),
-        ("`yan2021`", paper_model(bench), test[:3]),
+        ("`yan2021`", paper_model(bench), test[:2]),
     ):
         graph = askgraph.load(bench.index("webqsp237"), model=folder)
         graph.predict([""])

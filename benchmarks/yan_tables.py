@@ -70,7 +70,7 @@ def tables():
             for markers in ("none", "all")
         ],
         "Negatives for each question": [
-            *(Row(str(n), {"negatives": n}, baseline=plain) for n in (50, 100, 200, 500)),
+            *(Row(str(n), {"negatives": n}, baseline=plain) for n in (100, 500)),
             Row("20, mined", {"hard_negatives": 4}, baseline=plain),
         ],
         "Incomplete graph": [

@@ -108,7 +108,7 @@ def test_a_blank_anchor_is_described_by_its_facts():
 def test_evidence_is_stored_facts_and_never_walks_back(facts, data):
     graph = indexed(facts)
     reached = execute(graph, draw_query(data, graph))
-    links, stops = trace(reached, np.arange(len(reached.nodes)), most=3)
+    links, stops = trace(reached, reached.nodes.tolist(), most=3)
     assert sorted(set(stops[-1])) == reached.nodes.tolist()
     for walk in zip(*stops):
         used = []

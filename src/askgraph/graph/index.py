@@ -18,7 +18,7 @@ import numpy as np
 
 from askgraph.graph.arrays import expand_ranges, locate
 from askgraph.graph.backend import Ints
-from askgraph.graph.name_keys import NameEntry, hash_key
+from askgraph.graph.name_keys import NameEntry, hash_keys
 from askgraph.graph.schema import Schema
 from askgraph.graph.terms import BLANK, ENTITY, LITERAL, TAG, term_id
 from askgraph.storage import FolderFormat
@@ -56,6 +56,10 @@ class Index:
         self._group_keys = arrays["group_keys"]
         self._group_starts = arrays["group_starts"]
         self._node_groups = arrays["node_groups"]
+        # Memory views of the same arrays are several times faster for a single node.
+        self._keys = self._group_keys.data
+        self._edge_bounds = self._group_starts.data
+        self._node_bounds = self._node_groups.data
         self._targets = arrays["targets"]
         self._key_hashes = arrays["key_hashes"]
         self._key_starts = arrays["key_starts"].data
@@ -78,8 +82,8 @@ class Index:
 
     def links(self, nodes: Ints) -> Ints:
         if len(nodes) == 1:
-            node = nodes.item()
-            keys = self._group_keys[self._node_groups[node] : self._node_groups[node + 1]]
+            node, bounds = nodes.item(), self._node_bounds
+            keys = self._group_keys[bounds[node] : bounds[node + 1]]
         else:
             starts = self._node_groups[nodes]
             keys = self._group_keys[expand_ranges(starts, self._node_groups[nodes + 1] - starts)[1]]
@@ -87,10 +91,11 @@ class Index:
 
     def edges(self, nodes: Ints, link: int) -> tuple[Ints, Ints]:
         if len(nodes) == 1:
-            key = nodes.item() * self._link_count + link
-            group = self._group_keys.searchsorted(key)
-            found = group < len(self._group_keys) and self._group_keys[group] == key
-            targets = self._targets[self._group_starts[group] : self._group_starts[group + found]]
+            node, bounds, starts = nodes.item(), self._node_bounds, self._edge_bounds
+            key, last = node * self._link_count + link, bounds[node + 1]
+            group = bisect_left(self._keys, key, bounds[node], last)
+            found = group < last and self._keys[group] == key
+            targets = self._targets[starts[group] : starts[group + found]]
             return np.zeros(len(targets), np.intp), targets
         sources, groups = locate(self._group_keys, nodes * np.int64(self._link_count) + link)
         starts = self._group_starts[groups]
@@ -133,7 +138,7 @@ class Index:
         return nodes
 
     def named(self, keys: Sequence[str]) -> list[tuple[int, list[NameEntry]]]:
-        hashes = np.fromiter(map(hash_key, keys), np.uint64, len(keys))
+        hashes = np.fromiter(hash_keys(keys), np.uint64, len(keys))
         found, rows = locate(self._key_hashes, hashes)
         starts, entries = self._key_starts, self._key_entries
         return [

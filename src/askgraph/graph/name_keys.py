@@ -1,7 +1,7 @@
 """The forms of a name under which a node can be looked up."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import TypeAlias
 
@@ -33,8 +33,8 @@ def join_key(words: Sequence[str]) -> str:
     return "".join(words).replace("'", "")
 
 
-def hash_key(key: str) -> int:
-    return xxh3_64_intdigest(key.encode())
+def hash_keys(keys: Iterable[str]) -> Iterator[int]:
+    return map(xxh3_64_intdigest, map(str.encode, keys))
 
 
 def name_forms(name: str, form: Form) -> Iterator[tuple[Sequence[str], Form]]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from askgraph.graph.arrays import run_bounds
 from askgraph.graph.backend import Ints
-from askgraph.graph.name_keys import Form, hash_key, join_key, name_forms
+from askgraph.graph.name_keys import Form, hash_keys, join_key, name_forms
 from askgraph.graph.schema import describe_relation
 from askgraph.graph.terms import BLANK, ENTITY, LITERAL, TAG, name_from_id, term_id
 
@@ -69,11 +69,12 @@ def find_names(terms: list[str], edges: pl.DataFrame, relation_ids: list[str]) -
 def build_name_table(terms: list[str], names: Names, degrees: Ints) -> dict[str, Ints]:
     """Sorted key hashes, each with a range of `NameEntry` rows. `degrees` leaves out name facts."""
     askable = degrees.astype(bool).tolist()
-    rows = []
+    rows, keys = [], []
 
     def add(node: int, name: str, form: Form) -> None:
         for words, key_form in name_forms(name, form):
-            rows.append((hash_key(join_key(words)), node, key_form, len(words)))
+            rows.append((node, key_form, len(words)))
+            keys.append(join_key(words))
             if terms[node][0] == LITERAL:
                 return
 
@@ -84,8 +85,9 @@ def build_name_table(terms: list[str], names: Names, degrees: Ints) -> dict[str,
     for node, alias in names.aliases:
         add(node, alias, Form.ALIAS)
 
-    columns = {"hash": pl.UInt64, "node": pl.Int32, "form": pl.Int32, "words": pl.Int32}
+    columns = {"node": pl.Int32, "form": pl.Int32, "words": pl.Int32}
     table = pl.DataFrame(rows, schema=columns, orient="row")
+    table = table.with_columns(hash=np.fromiter(hash_keys(keys), np.uint64, len(keys)))
     is_whole = pl.col("form") <= Form.SHORTENED
     table = (
         table.with_columns(degree=pl.Series(degrees[table["node"].to_numpy()], dtype=pl.Int32))

@@ -1,6 +1,8 @@
 """Matching spans of a question to nodes. Several readings are kept for the query score to judge."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import accumulate
 from math import log1p
 from typing import NamedTuple
 
@@ -16,7 +18,7 @@ from askgraph.text import FUNCTION_WORDS, fold_words
 
 MAX_SPANS = 4
 _MAX_READINGS = 8
-_MARGIN = 8.0
+_MARGIN = 5.0
 _NAMESAKES_COMPARED = 32
 _DERIVED_SPANS = 3
 _MAX_EXTRA_WORDS = 4
@@ -33,6 +35,12 @@ class _Match(NamedTuple):
     def is_whole(self) -> bool:
         _, form, words, _ = self.entries[0]
         return not self.route and form <= _LAST_WHOLE_FORM and words == self.span[1] - self.span[0]
+
+
+@cache
+def _all_spans(words: int) -> tuple[Span, ...]:
+    ends = (range(start + 1, min(start + MAX_NAME_WORDS, words) + 1) for start in range(words))
+    return tuple((start, end) for start, listed in enumerate(ends) for end in listed)
 
 
 class Mentions:
@@ -98,15 +106,12 @@ class Mentions:
 
     def _look_up(self, aliases: Mapping[str, list[NameEntry]]) -> list[_Match]:
         pieces = [join_key([word]) for word in self._words]
-        keys, spans = [], []
+        keys: list[str] = []
         for start in range(len(pieces)):
-            key = ""
-            for end in range(start + 1, min(start + MAX_NAME_WORDS, len(pieces)) + 1):
-                key += pieces[end - 1]
-                keys.append(key)
-                spans.append((start, end))
-        written = len(keys)
-        matches = [_Match(s, aliases[k], "learned") for k, s in zip(keys, spans) if k in aliases]
+            keys += accumulate(pieces[start : start + MAX_NAME_WORDS])
+        spans, written = list(_all_spans(len(pieces))), len(keys)
+        known = () if aliases.keys().isdisjoint(keys) else zip(keys, spans)
+        matches = [_Match(span, aliases[key], "learned") for key, span in known if key in aliases]
         for start, end in self._likeliest:
             opening = "".join(pieces[start : end - 1])
             for base in base_forms(pieces[end - 1]):

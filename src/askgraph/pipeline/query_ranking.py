@@ -70,34 +70,33 @@ class QueryRanking:
 
     def explain(self, winning: Ints, best: int) -> tuple[list[Answer], list[Answer]]:
         """The answers at the ranks `winning`, and the `best` first candidates."""
-        answers = self._answers(self.winner, winning)
-        by_rank = dict(zip(winning[:best].tolist(), answers))
-        others: dict[int, list[int]] = {}
-        for rank, query in enumerate(self._best_queries[:best].tolist()):
-            if rank not in by_rank:
-                others.setdefault(query, []).append(rank)
-        for query, ranks in others.items():
-            by_rank.update(zip(ranks, self._answers(self._found[query], np.array(ranks))))
-        return answers, [by_rank[rank] for rank in range(min(best, len(self.nodes)))]
+        ranks = winning.tolist()
+        count = max(best, ranks[-1] + 1 if ranks else 0)
+        nodes, scores = self.nodes[:count].tolist(), self.scores[:count].round(4).tolist()
+        by_query = {int(self._best_queries[0]): list(ranks)}
+        wanted = set(ranks[:best])
+        for rank, number in enumerate(self._best_queries[:best].tolist()):
+            if rank not in wanted:
+                by_query.setdefault(number, []).append(rank)
+        answers = {}
+        for number, listed in by_query.items():
+            query = self._found[number]
+            paths = self._paths(query, [nodes[rank] for rank in listed])
+            for rank in listed:
+                node, is_inferred = nodes[rank], query.inference is not None
+                answers[rank] = Answer(
+                    *self._graph.describe(node), scores[rank], is_inferred, paths[node]
+                )
+        return [answers[rank] for rank in ranks], [answers[n] for n in range(min(best, len(nodes)))]
 
-    def _answers(self, query: Found, ranks: Ints) -> list[Answer]:
-        graph, nodes = self._graph, self.nodes[ranks]
+    def _paths(self, query: Found, nodes: list[int]) -> dict[int, list[list[Fact]]]:
         if query.inference:
             grounds = query.inference.evidence
-            traced = [
-                trace(reached, reached.nodes.searchsorted([node]), 1)
-                for node in nodes.tolist()
-                for reached in grounds(graph, node)
-            ]
+            traced = [trace(reached, [n], 1) for n in nodes for reached in grounds(self._graph, n)]
         else:
-            traced = [
-                trace(query.reached, query.reached.nodes.searchsorted(nodes), _PATHS_PER_ANSWER)
-            ]
+            traced = [trace(query.reached, nodes, _PATHS_PER_ANSWER)]
         paths: dict[int, list[list[Fact]]] = {}
         for links, stops in traced:
             for node, path in zip(stops[-1], self.evidence.paths(links, stops)):
                 paths.setdefault(node, []).append(path)
-        return [
-            Answer(*graph.describe(node), score, query.inference is not None, paths[node])
-            for node, score in zip(nodes.tolist(), self.scores[ranks].round(4).tolist())
-        ]
+        return paths

@@ -29,6 +29,10 @@ def slot(length: int, place: int) -> int:
     return length * (length - 1) // 2 + place
 
 
+_LENGTHS = np.repeat(np.arange(1, MAX_HOPS + 1), np.arange(1, MAX_HOPS + 1))
+_LATER_SLOTS = np.tril(_LENGTHS[:, None] == _LENGTHS).astype(np.float32)
+
+
 class HopScores(NamedTuple):
     """A ranker's view of one question, with a row for each place where the topic may stand."""
 
@@ -58,9 +62,9 @@ class Beam:
     Beyond the margin, queries already proposed are still run until `nodes` nodes have been seen.
     """
 
-    width: int = 6
-    margin: float = 5.0
-    queries: int = 8
+    width: int = 4
+    margin: float = 4.0
+    queries: int = 6
     nodes: int = 10
 
 
@@ -118,16 +122,10 @@ def search(walker: Walker, starts: Sequence[Start], scores: HopScores, beam: Bea
     if not scores.hops.size:
         return []
     reversal, keep_anchor = scores.reversal.tolist(), scores.keep_anchor.tolist()
-    ceilings = scores.hops.max(2).tolist()
+    # For each row and slot, the most that this hop and the later ones of its chain can add.
+    ceilings = ((scores.hops.max(2) + scores.reversal.clip(0)) @ _LATER_SLOTS).tolist()
     queue: list[tuple[float, int, int, _Choices]] = []
     arrival = count()
-
-    def ceiling(row: int, length: int, place: int) -> float:
-        """The most that the hops from `place` on can add."""
-        total = 0.0
-        for later in range(slot(length, place), slot(length, length)):
-            total += ceilings[row][later] + max(reversal[row][later], 0.0)
-        return total
 
     def offer(choices: _Choices, rank: int) -> None:
         if rank < len(choices.scores):
@@ -142,13 +140,13 @@ def search(walker: Walker, starts: Sequence[Start], scores: HopScores, beam: Bea
         if prefix:
             values[hops == prefix[-1] ^ 1] += reversal[row][place]
         best = (-values).argsort(kind="stable")[: max(beam.width, beam.queries)]
-        ahead = ceiling(row, length, len(prefix) + 1)
+        ahead = ceilings[row][place + 1] if len(prefix) + 1 < length else 0.0
         options = hops[best].tolist(), values[best].tolist()
         offer(_Choices(start, length, prefix, base, ahead, *options), 0)
 
     for start, (_, score, row) in enumerate(starts):
         for length in range(1, MAX_HOPS + 1):
-            offer(_Choices(start, length, (), score, ceiling(row, length, 0), [], [0.0]), 0)
+            offer(_Choices(start, length, (), score, ceilings[row][slot(length, 0)], [], [0.0]), 0)
 
     found: list[Found] = []
     extended: list[set[tuple[int, Chain]]] = [set() for _ in range(MAX_HOPS)]

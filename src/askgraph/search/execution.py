@@ -53,13 +53,16 @@ def follow(graph: Backend, origin: Reached, link: int) -> Reached:
         # Turning round leads anywhere but to the only node that we can have come from.
         onward = (before.counts[parents] > 1) | (before.first_sources(parents) != targets)
         parents, targets = parents[onward], targets[onward]
-    if len(origin.nodes) > 1:
-        order = targets.argsort(kind="stable")
-        parents, targets = parents[order], targets[order]
+    query = Follow(origin.query, link)
+    if len(origin.nodes) == 1:
+        arrivals = Arrivals(origin, link, parents, np.arange(len(targets)), parents + 1)
+        return Reached(query, targets, arrivals)
+    order = targets.argsort(kind="stable")
+    parents, targets = parents[order], targets[order]
     bounds = run_bounds(targets)
     firsts = bounds[:-1]
     arrivals = Arrivals(origin, link, parents, firsts, bounds[1:] - firsts)
-    return Reached(Follow(origin.query, link), targets[firsts], arrivals)
+    return Reached(query, targets[firsts], arrivals)
 
 
 def without(source: Reached, excluded: Reached) -> Reached:
@@ -72,14 +75,17 @@ def without(source: Reached, excluded: Reached) -> Reached:
     return Reached(Without(source.query, excluded.query), source.nodes[kept], arrivals)
 
 
-def trace(reached: Reached, positions: Ints, most: int) -> tuple[list[int], list[list[int]]]:
-    """Walks from the anchor to the nodes at `positions`: at most `most` each, by last fact.
+def trace(reached: Reached, ends: list[int], most: int) -> tuple[list[int], list[list[int]]]:
+    """Walks from the anchor to the nodes `ends`: at most `most` each, by last fact.
 
     Returns the links that every walk follows, and a column of nodes for each stop on the way.
     """
     arrivals = reached.arrivals
     if not arrivals:
-        return [], [reached.nodes[positions].tolist()]
+        return [], [ends]
+    if not arrivals.origin.arrivals:
+        return [arrivals.link], [arrivals.origin.nodes.tolist() * len(ends), ends]
+    positions = reached.nodes.searchsorted(np.array(ends, reached.nodes.dtype))
     counts = np.minimum(arrivals.counts[positions], most)
     owners, edges = expand_ranges(arrivals.firsts[positions], counts)
     links, stops = [], [reached.nodes[positions[owners]]]

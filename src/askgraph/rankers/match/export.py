@@ -17,7 +17,7 @@ _INPUT_AXES: dict[str, dict[str, dict[int, str]]] = {
     "relations": _RELATIONS | {"edges": {0: "relations"}, "ends": {1: "relations"}},
     "hops": {"words": _WORDS, "meanings": _WORDS, "spans": {1: "spans", 2: "words"}}
     | _RELATIONS
-    | {"name_weights": _RELATIONS["name_words"], "probes": {1: "probes"}, "keys": {2: "relations"}},
+    | {"name_weights": _RELATIONS["name_words"], "probes": {0: "probes"}, "keys": {2: "relations"}},
 }
 
 

@@ -71,12 +71,13 @@ class Vectoriser:
     def question(self, words: Sequence[str]) -> QuestionInputs:
         folded = [word.lower() for word in words]
         # Capitals say nothing at the start, or where every word has one.
-        capitals = [word[0].isupper() for word in words]
-        telling = any(word[0].islower() for word in words)
+        capitals = np.zeros((len(words), 1), np.float32)
+        if folded[1:] != words[1:] and any(word[0].islower() for word in words):
+            capitals[1:, 0] = [word[0].isupper() for word in words[1:]]
         return QuestionInputs(
             self._encoder.encode_words(folded),
             np.array([self._meaning(word) for word in folded]),
-            np.array([False, *capitals[1:]], np.float32)[:, None] * np.float32(telling),
+            capitals,
         )
 
     def relations(self, relations: Sequence[Relation]) -> RelationInputs:

@@ -83,11 +83,11 @@ class RelationReader(nn.Module):
     def forward(
         self, vocabulary: Tensor, name_words: Tensor, edges: Tensor, ends: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Name word weights [longest name, R], probes [D, 5R] and keys [2, key width, R]."""
+        """Name word weights [longest name, R], probes [5R, D] and keys [2, key width, R]."""
         importance = 3 * self.importance(3 * vocabulary)[name_words].squeeze(2)
         weights = importance.masked_fill(name_words == 0, EXCLUDED).softmax(0)
         names = functional.normalize((vocabulary[name_words] * weights[..., None]).sum(0), dim=1)
-        probes = torch.cat([names[None], ends]).flatten(0, 1).T
+        probes = torch.cat([names[None], ends]).flatten(0, 1)
 
         topic, voice = self.name(torch.cat([names, edges.flatten(1)], 1) * 4).chunk(2, 1)
         as_source, as_target = self.end(torch.cat([ends[:2], ends[2:]], 2) * 4).chunk(2, 2)
@@ -131,58 +131,61 @@ class HopScorer(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """`HopScores` with a row for each of the B x S `spans` masks [B, S, T]."""
         questions, span_count, length = spans.shape
-        word_similarity = vocabulary @ meanings.transpose(1, 2)  # [B, V, T]
-        best_words = word_similarity[:, name_words].amax(1).transpose(1, 2)
-        similarity = torch.cat([best_words, meanings @ probes], 2).unflatten(2, (_SIMILARITIES, -1))
-        closest = similarity.amax(3, keepdim=True)
+        # With the question on the right, the large operand is streamed instead of repacked.
+        asked = meanings.transpose(1, 2)
+        word_similarity = vocabulary @ asked  # [B, V, T]
+        similarity = torch.cat([word_similarity[:, name_words].amax(1), probes @ asked], 1)
+        similarity = similarity.transpose(1, 2).reshape(questions, length, _SIMILARITIES, -1)
+        closest = similarity.amax(3)
 
         # Which words this graph's schema knows helps to tell where each hop is asked for.
-        words = words + self.familiar(2 * closest.squeeze(3) - 1)
-        hidden = spans[..., None]
-        words = torch.lerp(words[:, None], self.topic, hidden).flatten(0, 1)
+        words = words + self.familiar(2 * closest - 1)
+        shown = 1 - spans
+        words = self.topic + (words - self.topic)[:, None] * shown[..., None]
+        words = words.reshape(-1, length, _WIDTH)
         if present is not None:
-            hidden = torch.maximum(hidden, (~present[:, None, :, None]).float())
+            shown = shown * present[:, None]
             present = present.repeat_interleave(span_count, 0)
         states = torch.cat([words, self.sentence(words, present)], 2)
         states = self.dropout(torch.tanh(self.mix(states)))
-        shut = (hidden * EXCLUDED).flatten(0, 1)
+        shut = ((1 - shown) * EXCLUDED).reshape(-1, length, 1)
 
         # Each slot attends to the words that ask for it, and takes a share of explaining the rest.
-        per_word = self.per_word(states).transpose(1, 2)
-        attend, claim, gains = per_word.split([SLOTS, SLOTS, SLOTS * _DETECTORS], 1)
-        attention = (3 * attend + shut.transpose(1, 2)).softmax(2)
-        claims = (claim + shut.transpose(1, 2)).sigmoid()
-        gains = gains.reshape(-1, SLOTS, _DETECTORS, length).transpose(2, 3)
+        attend, claim, gains = self.per_word(states).split([SLOTS, SLOTS, SLOTS * _DETECTORS], 2)
+        attention = (3 * attend + shut).softmax(1)  # [B x S, T, SLOTS]
+        claims = (claim + shut).sigmoid()
+        gains = gains.reshape(-1, length, SLOTS, _DETECTORS)
         weights = attention[..., None] * (1 + gains) + claims[..., None] * self.explain
 
-        query, bias, cover, turn = self.per_slot(attention @ states).split([_KEY_WIDTH, 1, 1, 1], 2)
+        attended = self.per_slot(attention.transpose(1, 2) @ states)
+        query, bias, cover, turn = attended.split([_KEY_WIDTH, 1, 1, 1], 2)
         summary = self.per_question((states + shut).amax(1).clamp(min=-1))
         wanted, slot_bias, reversal, keep_anchor = summary.split(
             [_KEY_WIDTH, SLOTS, SLOTS, MAX_HOPS], 1
         )
         query = query + wanted[:, None] * self.is_last
 
-        evidence = self._evidence(similarity, closest)
-        rows = span_count * SLOTS
-        scores = weights.reshape(questions, 1, rows, -1) @ evidence
-        scores = scores + query.reshape(questions, 1, rows, -1) @ keys  # [B, 2, S x SLOTS, R]
+        rows = (questions, 1, span_count * SLOTS, -1)
+        scores = weights.transpose(1, 2).reshape(rows) @ self._evidence(similarity, closest)
+        scores = scores + query.reshape(rows) @ keys  # [B, direction, S x SLOTS, R]
 
         # How much of the relation's name the question says: "birth date" against "birth place".
-        said = (word_similarity[:, :, None] * (1 - hidden.squeeze(3))[:, None]).amax(3)
-        said = (said[:, name_words] * name_weights[..., None]).sum(1).transpose(1, 2)
-        shared = said.flatten(0, 1)[:, None] * (2 + cover) + bias + 2 * slot_bias[..., None] - 5
-        scores = scores.permute(0, 2, 3, 1).reshape(questions * span_count, SLOTS, -1, 2)
-        return (
-            (scores + shared[..., None]).flatten(2),
-            2 * (reversal + turn.squeeze(2)),
-            keep_anchor,
-        )
+        said = (word_similarity[:, None] * shown[:, :, None]).amax(3)  # [B, S, V]
+        said = (said[:, :, name_words] * name_weights).sum(2).reshape(questions * span_count, 1, -1)
+        shared = said * (2 + cover) + (bias + 2 * slot_bias[..., None] - 5)
+        scores = (scores + shared.reshape(rows)).permute(0, 2, 3, 1)
+        hops = scores.reshape(questions * span_count, SLOTS, -1)
+        return hops, 2 * (reversal + turn.squeeze(2)), keep_anchor
 
     def _evidence(self, similarity: Tensor, closest: Tensor) -> Tensor:
         """From [B, T, channels, R], detector outputs [B, direction, T x detectors, R]."""
-        channels = torch.cat([similarity, similarity[:, :, :2] - closest[:, :, :2]], 2)
         detect = 2 * torch.stack([self.detect, self.detect[:, _CHANNELS_BACKWARD]])[:, None]
-        return (detect @ channels[:, None] + self.detect_bias).relu().flatten(2, 3)
+        # The last two channels are linear in the others, so they fold into weights and a bias.
+        plain, relative = detect.split([_SIMILARITIES, 2], 3)
+        plain = plain + torch.cat([relative, 0 * plain[..., 2:]], 3)
+        bias = self.detect_bias - relative @ closest[:, None, :, :2, None]
+        detected = (plain @ similarity[:, None] + bias).relu()
+        return detected.reshape(detected.shape[0], 2, -1, similarity.shape[3])
 
 
 class MatchNetwork(nn.Module):

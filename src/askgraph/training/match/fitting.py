@@ -29,7 +29,6 @@ log = logging.getLogger("askgraph")
 QUESTIONS_PER_ROUND = 4000
 _MIN_STEPS_PER_ROUND = 100
 _BATCH_SIZE = 16
-_LEARNING_RATE = 1.5e-3
 _CLUE_LEARNING_RATE = 2e-2
 _AVERAGING = 0.97
 
@@ -49,7 +48,7 @@ def fit_match(
         {"params": weights},
         {"params": [network.clue_weights], "lr": _CLUE_LEARNING_RATE},
     ]
-    optimiser = torch.optim.Adam(groups, _LEARNING_RATE, fused=True)
+    optimiser = torch.optim.Adam(groups, settings.match_learning_rate, fused=True)
 
     best, best_score, best_round = engine.model, _dev_score(engine, dev), 0
     miners = _shuffled_forever(list(map(Miner, lessons)), random)
