@@ -85,6 +85,37 @@ def test_a_given_topic_replaces_linking(harbour):
     assert labels(harbour.ask("When was Tern Yards founded?", topics=[E + "y2"])) == {"1954"}
 
 
+@pytest.mark.parametrize(
+    ("question", "due"),
+    [
+        ("Which moons did Herschel discover?", {"Enceladus", "Oberon", "Titania"}),
+        ("List the planets discovered by Herschel", {"Uranus"}),
+        ("What did Herschel discover?", {"Enceladus", "Oberon", "Titania", "Uranus"}),
+        ("Which dwarf planets orbit the Sun?", {"Ceres", "Pluto"}),
+    ],
+)
+def test_a_class_narrows_the_answers(space, question, due):
+    assert labels(space.ask(question)) == due
+
+
+def test_a_class_with_subclasses_drops_nothing(write):
+    rows = "Ann,type,person\nBob,type,pilot\npilot,subclass of,person\nAnn,works for,Acme\n"
+    graph = askgraph.load(write("g.csv", rows + "Bob,works for,Acme"))
+    assert labels(graph.ask("Which person works for Acme?")) == {"Ann", "Bob"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("g.ttl", "<Blue_Hour> <label> <Tern_Records> ."),
+        ("g.tsv", "Blue Hour\tshop.album.label\tTern Records"),
+    ],
+)
+def test_a_label_that_is_a_thing_is_a_fact_and_not_a_name(write, name, content):
+    graph = askgraph.load(write(name, content))
+    assert labels(graph.ask("What is the label of Blue Hour?")) == {"Tern Records"}
+
+
 def test_the_example_is_mostly_answered(space, questions):
     scores = space.evaluate(questions)["all"]
     assert scores["correct"] >= 80

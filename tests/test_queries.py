@@ -12,7 +12,7 @@ from askgraph.graph.build import index_in_memory
 from askgraph.graph.terms import BASE, BLANK, ENTITY, literal
 from askgraph.search.beam import MAX_HOPS, SLOTS, Beam, HopScores, Start, Walker, search, slot
 from askgraph.search.execution import execute, trace
-from askgraph.search.query import Anchor, Follow, Without
+from askgraph.search.query import Anchor, And, Follow, Without
 from askgraph.search.sparql import to_sparql, write_term
 from askgraph.training.match.supervision import ChainFinder
 
@@ -79,7 +79,7 @@ def draw_query(data, graph, excluding=True):
         query = Follow(query, data.draw(st.sampled_from(links)))
     if excluding and data.draw(st.booleans()):
         other = anchor if data.draw(st.booleans()) else draw_query(data, graph, False)
-        query = Without(query, other)
+        query = data.draw(st.sampled_from([Without, And]))(query, other)
     return query
 
 

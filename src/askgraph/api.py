@@ -49,11 +49,7 @@ class Graph:
     def ask(self, question: str | Question, *, topics: str | Sequence[str] = ()) -> Result:
         """Answer one question. `topics` are the ids of nodes to start from, in place of linking."""
         question = _as_question(question)
-        if topics:
-            question = replace(
-                question, topics=(topics,) if isinstance(topics, str) else (*topics,)
-            )
-        return self._engine.answer(question)
+        return self._engine.answer(replace(question, topics=topics) if topics else question)
 
     def predict(self, questions: Questions, *, workers: int = 1) -> list[Result]:
         """Answer each question in order. A bad one gets a result with `error` set."""

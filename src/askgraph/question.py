@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -22,8 +23,8 @@ class Question:
 
     text: str
     id: str | int | None = None
-    answers: tuple[str, ...] | None = None
-    topics: tuple[str, ...] = ()
+    answers: Sequence[str] | None = None
+    topics: Sequence[str] = ()
     kind: str | None = None
     facts: tuple[Fact, ...] | None = field(default=None, repr=False)
     error: str | None = None
@@ -31,6 +32,9 @@ class Question:
     def __post_init__(self) -> None:
         # A command line in another encoding yields lone surrogates, which JSON cannot hold.
         object.__setattr__(self, "text", self.text.encode(errors="replace").decode())
+        for name in ("answers", "topics"):
+            if (ids := getattr(self, name)) is not None:
+                object.__setattr__(self, name, (ids,) if isinstance(ids, str) else tuple(ids))
 
     def words(self) -> list[str]:
         """The words of a question that can be asked."""

@@ -22,8 +22,9 @@ _OPAQUE_ID = re.compile(r"\S*\d\S*")
 
 def name_rank(relation_id: str) -> int | None:
     """How good a label this relation gives (0 is best), or None if it gives none."""
-    name = describe_relation(relation_id)[0]
-    return _NAME_RELATIONS.index(name) if name in _NAME_RELATIONS else None
+    name, owner = describe_relation(relation_id)
+    # One class's own property, such as a product's label, names something else.
+    return _NAME_RELATIONS.index(name) if name in _NAME_RELATIONS and not owner else None
 
 
 @dataclass

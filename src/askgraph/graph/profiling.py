@@ -6,10 +6,16 @@ import numpy as np
 import polars as pl
 
 from askgraph.graph.naming import Names, name_rank
-from askgraph.graph.schema import End, Relation, Schema, describe_relation, spell_out
-from askgraph.graph.terms import ENTITY
+from askgraph.graph.schema import (
+    CLASS_RELATIONS,
+    End,
+    Relation,
+    Schema,
+    describe_relation,
+    spell_out,
+)
+from askgraph.graph.terms import ENTITY, LITERAL
 
-_CLASS_RELATIONS = ("type", "instance of", "is a", "isa")
 _SAMPLES = 12
 _SAMPLE_CHARACTERS = 60
 _CLASSES = 2
@@ -22,8 +28,13 @@ def profile_schema(
 ) -> Schema:
     """`edges` has the integer columns head, relation and tail."""
     described = [_describe(identifier, terms, names) for identifier in relation_ids]
-    naming = [name_rank(identifier) is not None for identifier in relation_ids]
-    classing = [n for n, (name, _) in enumerate(described) if name in _CLASS_RELATIONS]
+    to_nodes = (
+        edges.filter(pl.col("tail") < bisect_left(terms, LITERAL))["relation"].unique().to_list()
+    )
+    naming = [
+        name_rank(id_) is not None and n not in to_nodes for n, id_ in enumerate(relation_ids)
+    ]
+    classing = [n for n, (name, _) in enumerate(described) if name in CLASS_RELATIONS]
     arrivals = pl.concat(
         [
             edges.select(link=2 * pl.col("relation"), node="tail"),

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from askgraph.graph.terms import is_absolute_iri, name_from_id
 from askgraph.text import fold_words
 
+CLASS_RELATIONS = ("type", "instance of", "is a", "isa")
+SUBCLASS_RELATIONS = ("sub class of", "subclass of")
 _CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _PATH_JOIN = re.compile(r"\./|\.\.")
 

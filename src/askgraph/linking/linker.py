@@ -22,6 +22,8 @@ _MARGIN = 5.0
 _NAMESAKES_COMPARED = 32
 _DERIVED_SPANS = 3
 _MAX_EXTRA_WORDS = 4
+_MAX_CLASS_WORDS = 3
+_OPENERS = FUNCTION_WORDS | {"list", "show", "name", "give", "find", "tell", "every", "please"}
 _FORM_CLUES = (None, "alias", "shortened", "part", "initials")
 _LAST_WHOLE_FORM = int(Form.SHORTENED)
 
@@ -96,6 +98,24 @@ class Mentions:
             for reading in self._read(match, [entry])
         )
         return max(readings, key=lambda reading: reading.score, default=None)
+
+    def opening_names(self) -> list[tuple[Span, int]]:
+        """The nodes named, perhaps in the plural, by the first content words; longest first."""
+        words = self._words
+        start = next((n for n, word in enumerate(words) if word not in _OPENERS), len(words))
+        ends = range(min(start + _MAX_CLASS_WORDS, len(words)), start, -1)
+        options = [
+            ((start, end), join_key([*words[start : end - 1], last]))
+            for end in ends
+            if words[end : end + 1] != ["'s"]
+            for last in (words[end - 1], *base_forms(words[end - 1]))
+        ]
+        return [
+            (options[position][0], node)
+            for position, entries in self._graph.named([key for _, key in options])
+            for node, form, _, _ in entries
+            if form <= Form.ALIAS
+        ]
 
     def given(self, node: int) -> Reading:
         """A topic that the caller named is certain; only its place in the question is guessed."""

@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -37,14 +37,18 @@ def answer_all(
     per_worker = _SLOW_QUESTIONS_PER_WORKER if engine.cross else _QUESTIONS_PER_WORKER
     workers = min(workers, len(questions) // per_worker)
     generation = engine.graph.generation if isinstance(engine.graph, Index) else None
-    if workers < 2 or (engine.graph and not generation):
+    # Workers cannot open an index that is only in memory, or that has been replaced since.
+    if workers < 2 or (engine.graph and not (generation and generation.exists())):
         yield from (task(engine, question) for question in questions)
         return
     # Forking would copy the threads' locks of polars and ONNX Runtime in an unknown state.
     context = multiprocessing.get_context("spawn")
     start = (generation, engine.model)
     with ProcessPoolExecutor(workers, context, _start_worker, start) as pool:
-        yield from pool.map(partial(_run, task), questions, chunksize=_CHUNK)
+        try:
+            yield from pool.map(partial(_run, task), questions, chunksize=_CHUNK)
+        except BrokenExecutor:
+            raise AskGraphError("a worker process stopped; try again with one worker") from None
 
 
 def _start_worker(generation: Path | None, model: Model) -> None:

@@ -9,6 +9,7 @@ from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend
 from askgraph.linking.linker import Linker, Mentions
 from askgraph.linking.readings import Reading, Span
+from askgraph.pipeline.class_filter import ClassFilter
 from askgraph.pipeline.model import Model
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs
@@ -30,6 +31,7 @@ class Context:
             raise AskGraphError("the graph holds only names, so there is nothing to ask")
         self.graph = graph
         self.schema = ranker.describe(graph.schema)
+        self.class_filter = ClassFilter(graph)
         self._ranker = ranker
         self._linker = Linker(graph, model.clue_weights, model.aliases)
         self.reasoner = (

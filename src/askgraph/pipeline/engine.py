@@ -47,6 +47,7 @@ class Linked(NamedTuple):
             return None
         graph, scored = self.context.graph, self.context.score(self.read, self.readings)
         found = self.context.queries(Walker(graph), *scored, _BEAM)
+        found = self.context.class_filter.apply(found, self.mentions, self.readings)
         return QueryRanking(graph, found) if found else None
 
 

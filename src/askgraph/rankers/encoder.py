@@ -25,8 +25,8 @@ class Encoder:
     """One text a pass: the int8 activations share a scale, so a batch would change the results."""
 
     def __init__(self, model: Path, tokenizer: Path) -> None:
-        self._session = open_session(model)
-        self.tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._session = open_session(model.read_bytes())
+        self.tokenizer = Tokenizer.from_buffer(tokenizer.read_bytes())
         self.tokenizer.no_padding()
         self._opening, self._closing = self.tokenizer.encode("").ids
         self.pieces = lru_cache(_CACHED_WORDS)(self._pieces)

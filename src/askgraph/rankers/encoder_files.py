@@ -63,9 +63,10 @@ def _download(spec: EncoderSpec, name: str) -> Path:
 def cached_encoder(spec: EncoderSpec) -> Path:
     """A folder in `ENCODER_FORMAT` that holds the encoder, cut to `spec.layers`."""
     folder = cache_folder() / "encoders" / f"{spec.checksum}-{spec.layers}"
-    if not os.environ.get("ASKGRAPH_ENCODER"):
-        with contextlib.suppress(AskGraphError):
-            return ENCODER_FORMAT.read(folder, lambda _: folder)
+    if os.environ.get("ASKGRAPH_ENCODER"):
+        fetch_encoder(spec)  # a wrong folder is reported even when the cache could answer
+    with contextlib.suppress(AskGraphError):
+        return ENCODER_FORMAT.read(folder, lambda _: folder)
     model, tokenizer = fetch_encoder(spec)
     with ENCODER_FORMAT.write(folder) as generation:
         _cut(model, generation / "encoder.onnx", spec.layers)

@@ -1,11 +1,9 @@
-from pathlib import Path
-
 import onnxruntime
 
 _ERRORS_ONLY = 3
 
 
-def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+def open_session(model: bytes) -> onnxruntime.InferenceSession:
     """A one-thread session: a question is too short to share, so cores take one question each."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

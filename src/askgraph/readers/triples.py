@@ -59,11 +59,15 @@ def as_terms(facts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _separator_fit(text: str, separator: str) -> tuple[bool, int, int]:
+def _separator_fit(text: str, separator: str) -> tuple[bool, bool, int]:
     rows = sample_rows(text, separator)
     has_header = any(set(map(_role, row)) >= set(ROLES) for row in rows[:_TITLE_ROWS])
     widths = [sum(map(bool, row)) for row in rows]
-    return has_header, widths.count(len(ROLES)), sum(width > 1 for width in widths)
+    return (
+        has_header,
+        2 * widths.count(len(ROLES)) >= len(widths),
+        sum(width > 1 for width in widths),
+    )
 
 
 def _role(cell: str) -> str | None:

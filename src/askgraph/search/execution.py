@@ -6,7 +6,7 @@ import numpy as np
 
 from askgraph.graph.arrays import expand_ranges, locate, run_bounds
 from askgraph.graph.backend import Backend, Ints
-from askgraph.search.query import Anchor, Follow, Query, Without
+from askgraph.search.query import Anchor, And, Follow, Query, Without
 
 
 @dataclass(slots=True)
@@ -44,6 +44,8 @@ def execute(graph: Backend, query: Query) -> Reached:
             return follow(graph, execute(graph, source), link)
         case Without(source, excluded):
             return without(execute(graph, source), execute(graph, excluded))
+        case And(source, required):
+            return intersect(execute(graph, source), execute(graph, required))
 
 
 def follow(graph: Backend, origin: Reached, link: int) -> Reached:
@@ -68,11 +70,21 @@ def follow(graph: Backend, origin: Reached, link: int) -> Reached:
 def without(source: Reached, excluded: Reached) -> Reached:
     kept = np.ones(len(source.nodes), bool)
     kept[locate(source.nodes, excluded.nodes)[1]] = False
+    return _subset(source, kept.nonzero()[0], Without(source.query, excluded.query))
+
+
+def intersect(source: Reached, required: Reached) -> Reached:
+    return _subset(
+        source, locate(required.nodes, source.nodes)[0], And(source.query, required.query)
+    )
+
+
+def _subset(source: Reached, kept: Ints, query: Query) -> Reached:
     arrivals = source.arrivals
     if arrivals:
         firsts, counts = arrivals.firsts[kept], arrivals.counts[kept]
         arrivals = Arrivals(arrivals.origin, arrivals.link, arrivals.parents, firsts, counts)
-    return Reached(Without(source.query, excluded.query), source.nodes[kept], arrivals)
+    return Reached(query, source.nodes[kept], arrivals)
 
 
 def trace(reached: Reached, ends: list[int], most: int) -> tuple[list[int], list[list[int]]]:

@@ -24,7 +24,15 @@ class Without:
     excluded: "Query"
 
 
-Query: TypeAlias = Anchor | Follow | Without
+@dataclass(frozen=True, slots=True)
+class And:
+    """The nodes of `source` that are also `required`. The evidence is that of `source`."""
+
+    source: "Query"
+    required: "Query"
+
+
+Query: TypeAlias = Anchor | Follow | Without | And
 
 
 def follow_all(source: Query, links: Iterable[int]) -> Query:

@@ -9,7 +9,7 @@ import numpy as np
 
 from askgraph.graph.backend import Backend
 from askgraph.graph.terms import BASE, BLANK, ENTITY, LITERAL, TAG, is_absolute_iri
-from askgraph.search.query import Anchor, Follow, Query, Without
+from askgraph.search.query import Anchor, And, Follow, Query, Without
 
 _IRI_TEXT = r"(?:[\w.~!$&'()*+,;=:@/?\u00a0-\ud7ff-]|%[0-9A-Fa-f]{2})*"
 _IRI = re.compile(f"{_IRI_TEXT}(?:#{_IRI_TEXT})?")
@@ -67,6 +67,9 @@ class _Printer:
                 if before and before[0] == link ^ 1:
                     self.lines.append(f"FILTER (!sameTerm({variable}, {before[1]}))")
                 return link, start
+            case And(source, required):
+                self.bind(required, variable)
+                return self.bind(source, variable)
             case Without(source, excluded):
                 arrival = self.bind(source, variable)
                 kept, self.lines = self.lines, []
