@@ -91,11 +91,11 @@ class Index:
 
     def edges(self, nodes: Ints, link: int) -> tuple[Ints, Ints]:
         if len(nodes) == 1:
-            node, bounds, starts = nodes.item(), self._node_bounds, self._edge_bounds
+            node, bounds, ranges = nodes.item(), self._node_bounds, self._edge_bounds
             key, last = node * self._link_count + link, bounds[node + 1]
             group = bisect_left(self._keys, key, bounds[node], last)
             found = group < last and self._keys[group] == key
-            targets = self._targets[starts[group] : starts[group + found]]
+            targets = self._targets[ranges[group] : ranges[group + found]]
             return np.zeros(len(targets), np.intp), targets
         sources, groups = locate(self._group_keys, nodes * np.int64(self._link_count) + link)
         starts = self._group_starts[groups]

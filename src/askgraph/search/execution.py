@@ -97,7 +97,7 @@ def trace(reached: Reached, ends: list[int], most: int) -> tuple[list[int], list
         return [], [ends]
     if not arrivals.origin.arrivals:
         return [arrivals.link], [arrivals.origin.nodes.tolist() * len(ends), ends]
-    positions = reached.nodes.searchsorted(np.array(ends, reached.nodes.dtype))
+    positions: Ints = reached.nodes.searchsorted(np.array(ends, reached.nodes.dtype))
     counts = np.minimum(arrivals.counts[positions], most)
     owners, edges = expand_ranges(arrivals.firsts[positions], counts)
     links, stops = [], [reached.nodes[positions[owners]]]
