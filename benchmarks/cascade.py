@@ -45,7 +45,7 @@ def chains(bench):
         bench.questions(f"webqsp_chains/{split}.jsonl.gz") for split in ("train", "test")
     )
     folder, seconds = bench.model(
-        "chains", None, train, preset="best", rounds=3, epochs=1, max_steps=400
+        "chains", None, train, preset="best", rounds=6, epochs=1, max_steps=400
     )
     replace(Model.load(folder), cross=None, blend=None).save(
         scratch := folder.with_name("chains-match")

@@ -68,3 +68,11 @@ def test_an_unproven_guess_stays_a_candidate(folder, tmp_path):
 def test_guesses_are_accepted_only_where_dev_shows_them_usually_right(tops, due):
     outcomes = [Outcome([top], [1 - n / 10], top, True) for n, top in enumerate(tops)]
     assert choose_inferred_threshold([Question("q", answers=("y",))] * len(tops), outcomes) == due
+
+
+def test_as_a_last_resort_guesses_wait_until_no_stored_query_fits(folder, tmp_path):
+    replace(Model.load(folder / "m"), guesses_last=True).save(tmp_path)
+    graph = askgraph.load(folder / "g.tsv", model=tmp_path)
+    assert graph.ask(question(SILENT[-1])).answers[0].inferred
+    stored = graph.ask(f"Where does {SILENT[-1]} live?")
+    assert not any(candidate.inferred for candidate in stored.candidates)

@@ -22,6 +22,7 @@ from askgraph.search.paths import paths_within
 from askgraph.search.query import Anchor, Follow
 
 _INFERRED_HOPS = 3
+_LAST_RESORT_SCORE = -3.0
 _MIN_EDGE_WEIGHT = 0.01
 
 
@@ -33,6 +34,7 @@ class Context:
         self.schema = ranker.describe(graph.schema)
         self.class_filter = ClassFilter(graph)
         self._ranker = ranker
+        self._guesses_last = model.guesses_last
         self._linker = Linker(graph, model.clue_weights, model.aliases)
         self.reasoner = (
             Reasoner(graph, model.rules, ranker.vectoriser.phrase) if model.rules else None
@@ -67,7 +69,8 @@ class Context:
     ) -> list[Found]:
         """The best queries, with a guess at each well-scored hop that the graph lacks."""
         found = search(walker, starts, scores, beam)
-        if not self.reasoner:
+        has_stored_answer = bool(found) and found[0].score > _LAST_RESORT_SCORE
+        if not self.reasoner or (self._guesses_last and has_stored_answer):
             return found
         floor = found[0].score - beam.margin if found else -np.inf
         missing = []

@@ -21,7 +21,14 @@ from askgraph.storage import FolderFormat
 
 MODEL_FORMAT = FolderFormat("model", 1, "copy it or train it again")
 SHIPPED_MODEL = Path(__file__).parent.parent / "shipped_model"
-_PLAIN_SETTINGS = ("clue_weights", "threshold", "aliases", "inferred_threshold", "training")
+_PLAIN_SETTINGS = (
+    "clue_weights",
+    "threshold",
+    "aliases",
+    "inferred_threshold",
+    "guesses_last",
+    "training",
+)
 
 
 @dataclass(frozen=True)
@@ -29,8 +36,8 @@ class Model:
     """Every model has the `match` parts, because they also find the topic's name.
 
     With `retrieval`, `cross` ranks a PageRank subgraph. With `blend`, it re-scores the best of
-    `match`. Inferred answers are never accepted without an `inferred_threshold`. `training` is a
-    record for people.
+    `match`. Inferred answers are never accepted without an `inferred_threshold`. With
+    `guesses_last`, `rules` run only where no stored query fits. `training` is a record for people.
     """
 
     encoder: EncoderSpec
@@ -44,6 +51,7 @@ class Model:
     blend: Blend | None = None
     rules: dict[str, RuleSet] = field(default_factory=dict, repr=False)
     inferred_threshold: float | None = None
+    guesses_last: bool = False
     training: dict[str, Any] = field(default_factory=dict)
 
     def vectoriser(self) -> Vectoriser:

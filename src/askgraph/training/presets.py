@@ -21,7 +21,6 @@ class Settings:
     dev_questions: int = 1500
     rounds: int = 8
     patience: int = 3
-    match_learning_rate: float = 1.5e-3
 
     # The rest are for the `cross` ranker.
     encoder: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -49,13 +48,9 @@ class Settings:
                 raise _refusal(setting.name, value, f"at least {least}")
         if not set(self.tasks) <= set(TASKS):
             raise _refusal("tasks", self.tasks, f"among {', '.join(TASKS)}")
-        if not (
-            0 <= self.dropout < 1
-            and min(self.learning_rate, self.match_learning_rate) > 0
-            and 16 <= self.max_tokens <= 512
-        ):
+        if not (0 <= self.dropout < 1 and self.learning_rate > 0 and 16 <= self.max_tokens <= 512):
             raise AskGraphError(
-                "dropout must be 0 to 1, learning rates above 0, and max_tokens 16 to 512"
+                "dropout must be 0 to 1, learning_rate above 0, and max_tokens 16 to 512"
             )
         if self.ranker != "cross" and (self.tasks or self.candidates != "search"):
             raise AskGraphError("relation tasks and PageRank candidates need the cross ranker")
@@ -71,9 +66,7 @@ def _refusal(name: str, value: object, allowed: str) -> AskGraphError:
 
 PRESETS = {
     "fast": Settings(),
-    "best": Settings(
-        ranker="cross", infer=True, patience=2, match_learning_rate=5e-4, epochs=2, max_steps=600
-    ),
+    "best": Settings(ranker="cross", infer=True, patience=2, epochs=2, max_steps=600),
     "yan2021": Settings(
         ranker="cross",
         candidates="pagerank",

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 import torch
 
@@ -48,10 +49,9 @@ def train_model(
     lessons, dev_lessons = _split(engine, questions, dev, settings, random)
     model = replace(model, aliases=model.aliases | learn_aliases(engine, lessons))
     if settings.infer and graph:
-        model = replace(model, rules=mine_rules(graph, seed), inferred_threshold=0.0)
-
-    if settings.candidates == "search":
-        model = fit_match(Engine(graph, model), lessons, dev_lessons, settings, random)
+        model = _fit_with_rules(graph, model, lessons, dev_lessons, settings, random, seed)
+    elif settings.candidates == "search":
+        model = fit_match(Engine(graph, model), lessons, dev_lessons, settings, random)[0]
     else:
         model = replace(
             model, retrieval=Retrieval(settings.entities, settings.candidates != "pagerank")
@@ -64,6 +64,29 @@ def train_model(
     return _calibrate(
         Engine(graph, replace(model, training=record)), dev_lessons, dev_lessons is not lessons
     )
+
+
+def _fit_with_rules(
+    graph: Index,
+    model: Model,
+    lessons: Sequence[Lesson],
+    dev: Sequence[Lesson],
+    settings: Settings,
+    random: Random,
+    seed: int,
+) -> Model:
+    """Guesses help on an incomplete graph and distract on a complete one, so dev decides."""
+    guessing: dict[str, Any] = {"rules": mine_rules(graph, seed), "inferred_threshold": 0.0}
+    competing, score = fit_match(
+        Engine(graph, replace(model, **guessing)), lessons, dev, settings, random
+    )
+    log.info("training again, with guesses only as a last resort")
+    with torch.random.fork_rng():
+        try:
+            stored, stored_score = fit_match(Engine(graph, model), lessons, dev, settings, random)
+        except AskGraphError:  # no stored chain answers any question
+            return competing
+    return competing if score >= stored_score else replace(stored, **guessing, guesses_last=True)
 
 
 def _calibrate(engine: Engine, dev: Sequence[Lesson], is_held_out: bool) -> Model:

@@ -29,6 +29,9 @@ log = logging.getLogger("askgraph")
 QUESTIONS_PER_ROUND = 4000
 _MIN_STEPS_PER_ROUND = 100
 _BATCH_SIZE = 16
+_LEARNING_RATE = 1.5e-3
+# Where facts are missing, the right chains are less certain, so the steps are smaller.
+_LEARNING_RATE_WITH_RULES = 5e-4
 _CLUE_LEARNING_RATE = 2e-2
 _AVERAGING = 0.97
 
@@ -39,8 +42,8 @@ def fit_match(
     dev: Sequence[Lesson],
     settings: Settings,
     random: Random,
-) -> Model:
-    """The model of the best round; the latest among equals."""
+) -> tuple[Model, float]:
+    """The model of the best round (the latest among equals), and its dev score."""
     network = import_network(engine.model.parts, engine.model.clue_weights)
     average = AveragedModel(network, avg_fn=get_ema_avg_fn(_AVERAGING))
     weights = [weight for weight in network.parameters() if weight is not network.clue_weights]
@@ -48,7 +51,8 @@ def fit_match(
         {"params": weights},
         {"params": [network.clue_weights], "lr": _CLUE_LEARNING_RATE},
     ]
-    optimiser = torch.optim.Adam(groups, settings.match_learning_rate, fused=True)
+    rate = _LEARNING_RATE_WITH_RULES if engine.model.rules else _LEARNING_RATE
+    optimiser = torch.optim.Adam(groups, rate, fused=True)
 
     best, best_score, best_round = engine.model, _dev_score(engine, dev), 0
     miners = _shuffled_forever(list(map(Miner, lessons)), random)
@@ -85,7 +89,7 @@ def fit_match(
             best, best_score = engine.model, score
         if number - best_round >= settings.patience:
             break
-    return best
+    return best, best_score
 
 
 def _dev_score(engine: Engine, dev: Sequence[Lesson]) -> float:
