@@ -116,6 +116,12 @@ def test_a_label_that_is_a_thing_is_a_fact_and_not_a_name(write, name, content):
     assert labels(graph.ask("What is the label of Blue Hour?")) == {"Tern Records"}
 
 
+def test_a_whole_name_beats_a_better_known_one_that_contains_it(write):
+    rows = [f"Heron Bay,visited by,Guest {n}" for n in range(500)]
+    rows += ["Heron Bay,owner,Ann", "Heron,owner,Bob"]
+    assert labels(askgraph.load(write("g.csv", "\n".join(rows))).ask("who owns heron")) == {"Bob"}
+
+
 def test_the_example_is_mostly_answered(space, questions):
     scores = space.evaluate(questions)["all"]
     assert scores["correct"] >= 80

@@ -26,6 +26,7 @@ _MAX_CLASS_WORDS = 3
 _OPENERS = FUNCTION_WORDS | {"list", "show", "name", "give", "find", "tell", "every", "please"}
 _FORM_CLUES = (None, "alias", "shortened", "part", "initials")
 _LAST_WHOLE_FORM = int(Form.SHORTENED)
+_PART = int(Form.PART)
 
 
 class _Match(NamedTuple):
@@ -162,7 +163,7 @@ class Mentions:
         for (first, last), _, _ in self._wholes:
             if first <= start and end <= last and last - first > end - start:
                 shared["nested"] = 1.0
-        best_degree = max(entry[3] for entry in match.entries[:_NAMESAKES_COMPARED])
+        rivals = match.entries[:_NAMESAKES_COMPARED]
         has_namesakes = len(match.entries) > 1 and match.entries[1][1] <= _LAST_WHOLE_FORM
         span_score = self._span_score(match.span)
 
@@ -171,6 +172,10 @@ class Mentions:
             clues = {**shared, "degree": log1p(degree)}
             if clue := _FORM_CLUES[form]:
                 clues[clue] = 1.0
+            # A whole name does not lose for being less known than a longer one that contains it.
+            best_degree = max(
+                (rival[3] for rival in rivals if min(rival[1], _PART) <= form), default=0
+            )
             if degree < best_degree:
                 clues["rivalry"] = log1p(best_degree) - log1p(degree)
             if word_count != end - start and not match.route:
