@@ -29,6 +29,8 @@ from askgraph.training.threshold import (
 log = logging.getLogger("askgraph")
 _DEV_SHARE = 0.1
 _MIN_DEV = 10
+# Without guesses a model can learn roundabout chains in their place, and show them as stored.
+_CLEAR_DEV_GAIN = 2.0
 
 
 def train_model(
@@ -86,7 +88,11 @@ def _fit_with_rules(
             stored, stored_score = fit_match(Engine(graph, model), lessons, dev, settings, random)
         except AskGraphError:  # no stored chain answers any question
             return competing
-    return competing if score >= stored_score else replace(stored, **guessing, guesses_last=True)
+    return (
+        competing
+        if score + _CLEAR_DEV_GAIN > stored_score
+        else replace(stored, **guessing, guesses_last=True)
+    )
 
 
 def _calibrate(engine: Engine, dev: Sequence[Lesson], is_held_out: bool) -> Model:
