@@ -73,7 +73,7 @@ def coverage(bench):
 
 
 def paper_model(bench):
-    """The preset as it is, stopped after a few steps: enough to run and to time."""
+    """The preset as it is, stopped after two steps: enough to run and to time."""
     train, dev = (bench.questions(f"webqsp237/{split}.jsonl") for split in ("train", "dev"))
     settings = {"preset": "yan2021", "max_steps": 2, "dev_questions": 1}
     return bench.model("yan2021", bench.index("webqsp237"), train[:20], dev, **settings)[0]
