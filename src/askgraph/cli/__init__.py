@@ -8,7 +8,8 @@ from askgraph.errors import AskGraphError
 
 
 def main() -> None:
-    from askgraph.cli.commands import app
+    from askgraph.cli import graphs, questions  # noqa: F401  # each adds its commands
+    from askgraph.cli.app import app
     from askgraph.cli.display import printable
 
     for stream in (sys.stdout, sys.stderr):

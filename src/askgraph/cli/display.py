@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from typer import style
 
@@ -11,8 +10,6 @@ from askgraph.pipeline.evidence import walk_order
 from askgraph.pipeline.result import Answer, Result
 
 _ANSWERS_SHOWN = 20
-_RELATIONS_SHOWN = 50
-_EXAMPLE_WIDTH = 28
 _METRICS = ("n", "hits@1", "correct", "f1", "wrong", "coverage", "inferred", "errors")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -61,42 +58,12 @@ def _describe_answer(answer: Answer, result: Result) -> list[str]:
     return lines
 
 
-def describe_counts(counts: dict[str, int]) -> str:
-    return "{facts:,} facts ({entities:,} entities, {relations:,} relations)".format(**counts)
-
-
-def describe_graph(details: dict[str, Any]) -> str:
-    def end(fields: dict[str, Sequence[str]]) -> str:
-        sample = next(iter(fields["samples"]), "unnamed")[:_EXAMPLE_WIDTH]
-        return ", ".join(fields["classes"]) or f"e.g. {sample}"
-
-    counts, relations = details["counts"], details["relations"]
-    rows = [
-        (
-            r["name"],
-            end(r["head"]),
-            "(names)" if r["gives_names"] else end(r["tail"]),
-            f"{r['facts']:,}",
-        )
-        for r in relations[:_RELATIONS_SHOWN]
-    ]
-    lines = [
-        f"{describe_counts(counts)} from {printable(', '.join(details['sources']))}",
-        f"{counts['labelled']:,} entities have a label; the others are named by their id.",
-        "",
-        _table([("relation", "from", "to", "facts"), *rows], text_columns=3),
-    ]
-    if len(relations) > _RELATIONS_SHOWN:
-        lines.append(f"… and {len(relations) - _RELATIONS_SHOWN:,} more; --json lists them")
-    return "\n".join(lines)
-
-
 def describe_report(report: Report) -> str:
     rows = [(kind, *(str(row.get(name, "-")) for name in _METRICS)) for kind, row in report.items()]
-    return _table([("kind", *_METRICS), *rows], text_columns=1)
+    return table([("kind", *_METRICS), *rows], text_columns=1)
 
 
-def _table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
+def table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
@@ -118,4 +85,4 @@ def _table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
 def describe_comparison(comparison: Report) -> str:
     columns = ("first", "second", "difference", "low", "high", "p")
     rows = [(name, *(f"{row[column]:g}" for column in columns)) for name, row in comparison.items()]
-    return _table([("metric", *columns), *rows], text_columns=1)
+    return table([("metric", *columns), *rows], text_columns=1)

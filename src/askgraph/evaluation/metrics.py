@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 from askgraph.errors import AskGraphError
-from askgraph.pipeline.engine import Engine, Linked
+from askgraph.pipeline.engine import Engine
+from askgraph.pipeline.linked import Linked
 from askgraph.question import Question
 
 # For "all" and each kind of question: `n`, and each metric as a percentage.

@@ -29,6 +29,12 @@ class Backend(Protocol):
     def degrees(self, nodes: Ints) -> Ints:
         """The number of edges at each node."""
 
+    def sources_of(self, link: int) -> Ints:
+        """Every node that `link` leaves, sorted."""
+
+    def values(self, nodes: Ints) -> NDArray[np.float64]:
+        """Each node's number or date, as `term_values` gives it."""
+
     def term(self, node: int) -> str: ...
 
     def describe(self, node: int) -> tuple[str, str]:

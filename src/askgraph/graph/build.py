@@ -15,6 +15,7 @@ from askgraph.graph.naming import Names, build_name_table, find_names
 from askgraph.graph.profiling import profile_schema
 from askgraph.graph.schema import Schema
 from askgraph.graph.terms import LITERAL, term_id
+from askgraph.graph.values import term_values
 
 _FACTS_IN_LABEL = 3
 
@@ -50,13 +51,14 @@ def _build(facts: pl.DataFrame) -> tuple[dict[str, Ints], dict[str, Any]]:
     _label_unnamed(names, followed)
     labels = ["" if label == term_id(term) else label for term, label in zip(terms, names.labels)]
 
-    arrays = (
+    arrays: dict[str, Any] = (
         _adjacency(edges, len(terms), schema)
         | name_table
         | _pack_strings("term", terms)
         | _pack_strings("label", labels)
     )
     literals = int(term_column.str.starts_with(LITERAL).sum())
+    arrays["values"] = term_values(term_column.tail(literals))
     counts = {
         "facts": len(edges),
         "entities": len(terms) - literals,

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askgraph.graph.arrays import expand_ranges, locate
 from askgraph.graph.backend import Ints
@@ -61,6 +62,8 @@ class Index:
         self._edge_bounds = self._group_starts.data
         self._node_bounds = self._node_groups.data
         self._targets = arrays["targets"]
+        self._values: NDArray[Any] = arrays["values"]
+        self._first_literal = len(self._terms) - len(self._values)
         self._key_hashes = arrays["key_hashes"]
         self._key_starts = arrays["key_starts"].data
         self._key_entries = arrays["key_entries"]
@@ -117,6 +120,12 @@ class Index:
     def degrees(self, nodes: Ints) -> Ints:
         starts = self._group_starts
         return starts[self._node_groups[nodes + 1]] - starts[self._node_groups[nodes]]
+
+    def values(self, nodes: Ints) -> NDArray[np.float64]:
+        values = np.full(len(nodes), np.nan)
+        is_literal = nodes >= self._first_literal
+        values[is_literal] = self._values[nodes[is_literal] - self._first_literal]
+        return values
 
     def term(self, node: int) -> str:
         return self._terms[node]

@@ -1,6 +1,8 @@
 """Working out a graph's schema from its facts."""
 
+import re
 from bisect import bisect_left
+from statistics import mode
 
 import numpy as np
 import polars as pl
@@ -14,7 +16,8 @@ from askgraph.graph.schema import (
     describe_relation,
     spell_out,
 )
-from askgraph.graph.terms import ENTITY, LITERAL
+from askgraph.graph.terms import ENTITY, LITERAL, term_id
+from askgraph.graph.values import DATE, NUMBER
 
 _SAMPLES = 12
 _SAMPLE_CHARACTERS = 60
@@ -45,11 +48,14 @@ def profile_schema(
     classes = _usual_classes(arrivals, class_facts.select(node="head", cls="tail"))
     samples = _sample_nodes(arrivals.filter(~pl.col("node").is_in(names.unnamed)))
 
+    kinds = _usual_kinds(arrivals, terms, names)
+
     def end(link: int, implied_class: str = "") -> End:
         found = [spell_out(names.labels[node]) for node in classes.get(link, [])]
         return End(
             tuple(filter(None, dict.fromkeys([*found, implied_class]))),
             tuple(names.labels[node][:_SAMPLE_CHARACTERS] for node in samples.get(link, [])),
+            kinds[link],
         )
 
     counts = np.bincount(edges["relation"].to_numpy()).tolist()
@@ -80,6 +86,20 @@ def _usual_classes(arrivals: pl.DataFrame, memberships: pl.DataFrame) -> dict[in
         .sort(-pl.col("share"), "cls")
     )
     return dict(ranked.group_by("link").agg(pl.col("cls").head(_CLASSES)).iter_rows())
+
+
+def _usual_kinds(arrivals: pl.DataFrame, terms: list[str], names: Names) -> dict[int, str]:
+    unnamed = set(names.unnamed)
+
+    def kind(node: int) -> str:
+        if terms[node][0] != LITERAL:
+            return "unnamed" if node in unnamed else "thing"
+        text = term_id(terms[node])
+        if re.fullmatch(f"{DATE}|1[0-9]{{3}}|20[0-9]{{2}}", text):
+            return "date"
+        return "number" if re.fullmatch(NUMBER, text) else "text"
+
+    return {link: mode(map(kind, nodes)) for link, nodes in _sample_nodes(arrivals).items()}
 
 
 def _sample_nodes(arrivals: pl.DataFrame) -> dict[int, list[int]]:

@@ -49,10 +49,15 @@ def describe_relation(identifier: str) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class End:
-    """What stands at one end of a relation: its usual classes, and a sample of names."""
+    """What stands at one end of a relation: its usual classes, and a sample of names.
+
+    `kind` is what most of its nodes are: "thing", "unnamed", "text", "number" or "date". Years
+    are dates.
+    """
 
     classes: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
+    kind: str = "thing"
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,7 @@ class Relation:
     tail: End = End()
     facts: int = 0
     gives_names: bool = False
+    comment: str = ""
 
     def end(self, link: int) -> End:
         """The end at which `link` arrives."""
@@ -112,8 +118,8 @@ class Schema:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Schema":
-        def end(fields: dict[str, list[str]]) -> End:
-            return End(tuple(fields["classes"]), tuple(fields["samples"]))
+        def end(fields: dict[str, Any]) -> End:
+            return End(tuple(fields["classes"]), tuple(fields["samples"]), fields["kind"])
 
         relations = (
             Relation(**fields | {"head": end(fields["head"]), "tail": end(fields["tail"])})

@@ -9,7 +9,8 @@ import numpy as np
 from askgraph.errors import AskGraphError
 from askgraph.evaluation.metrics import Outcome, require_answers
 from askgraph.graph.backend import Backend, Ints
-from askgraph.pipeline.engine import Engine, Linked
+from askgraph.pipeline.engine import Engine
+from askgraph.pipeline.linked import Linked
 from askgraph.progress import track
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs

@@ -13,8 +13,10 @@ from xxhash import xxh3_64
 from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend
 from askgraph.pipeline.cascade import Blend
-from askgraph.pipeline.engine import CANDIDATES, Engine, contender_paths
+from askgraph.pipeline.deciding import contender_paths
+from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.evidence import name_walk
+from askgraph.pipeline.linked import CANDIDATES
 from askgraph.pipeline.model import Model
 from askgraph.progress import track
 from askgraph.rankers.cross.inputs import NamedPath, PairWriter

@@ -1,44 +1,27 @@
+"""The commands that ask, score and train."""
+
 import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from askgraph import api
+from askgraph.api.graph import compare as compare_predictions
+from askgraph.api.sources import load
 from askgraph.cli import display
+from askgraph.cli.app import (
+    GraphArgument,
+    GraphOption,
+    JsonOption,
+    ModelOption,
+    QuestionsOption,
+    WorkersOption,
+    app,
+)
 from askgraph.pipeline.batch import available_cores
 from askgraph.training.presets import PRESETS, choose_settings
 
-app = typer.Typer(
-    help="Ask your own knowledge graph a question in English.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-
-_GRAPH_HELP = "An index folder, or a source file to index into the cache."
 _ERRORS_SHOWN = 5
-GraphArgument = Annotated[Path, typer.Argument(help=_GRAPH_HELP)]
-GraphOption = Annotated[
-    Path | None, typer.Option(help=f"{_GRAPH_HELP} Omit it where questions bring their own.")
-]
-QuestionsOption = Annotated[Path, typer.Option(help="A question file.")]
-ModelOption = Annotated[
-    Path | None, typer.Option(help="A model folder; by default the shipped model.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")]
-
-
-@app.command()
-def index(
-    sources: Annotated[list[Path], typer.Argument(help="Triple tables or RDF files.")],
-    out: Annotated[Path, typer.Option(help="The index folder to write.")],
-    keep_percent: Annotated[int, typer.Option(help="Drop facts, to study missing ones.")] = 100,
-) -> None:
-    """Build an index from source files."""
-    counts = api.index(sources, out, keep_percent=keep_percent).info()["counts"]
-    typer.echo(f"Indexed {display.describe_counts(counts)} into {out}")
 
 
 @app.command()
@@ -53,7 +36,7 @@ def ask(
     as_json: JsonOption = False,
 ) -> None:
     """Answer a question, and show the facts behind each answer."""
-    result = api.load(graph, model=model).ask(question, topics=topic or ())
+    result = load(graph, model=model).ask(question, topics=topic or ())
     typer.echo(result.to_json() if as_json else display.describe_result(result, sparql))
 
 
@@ -66,7 +49,7 @@ def predict(
     workers: WorkersOption = None,
 ) -> None:
     """Answer a file of questions, one JSON line each."""
-    loaded = api.load(graph, model=model)
+    loaded = load(graph, model=model)
     errors = loaded.write_predictions(questions, out, workers=workers or available_cores())
     for error in errors[:_ERRORS_SHOWN]:
         typer.echo(f"warning: {display.printable(error)}", err=True)
@@ -82,7 +65,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score the answers to a file of questions whose answers are known."""
-    report = api.load(graph, model=model).evaluate(questions, workers=workers or available_cores())
+    report = load(graph, model=model).evaluate(questions, workers=workers or available_cores())
     typer.echo(json.dumps(report) if as_json else display.describe_report(report))
 
 
@@ -94,7 +77,7 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Test whether two prediction files differ by more than chance."""
-    comparison = api.compare(questions, first, second)
+    comparison = compare_predictions(questions, first, second)
     typer.echo(json.dumps(comparison) if as_json else display.describe_comparison(comparison))
 
 
@@ -115,12 +98,5 @@ def train(
     """Train a model on questions and their answers."""
     settings = dict(change.partition("=")[::2] for change in changes or ())
     settings = vars(choose_settings(preset, settings | ({"ranker": ranker} if ranker else {})))
-    api.load(graph, model=model).train(questions, out, dev=dev, seed=seed, **settings)
+    load(graph, model=model).train(questions, out, dev=dev, seed=seed, **settings)
     typer.echo(f"Saved the model; use it with --model {out}")
-
-
-@app.command()
-def info(graph: GraphArgument, as_json: JsonOption = False) -> None:
-    """Show what a graph holds."""
-    details = api.load(graph).info()
-    typer.echo(json.dumps(details) if as_json else display.describe_graph(details))

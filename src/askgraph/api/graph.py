@@ -1,19 +1,19 @@
-"""The Python interface. The command line is a thin layer over it."""
+"""Asking, scoring and training."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
+from askgraph.api.contents import Contents
 from askgraph.errors import AskGraphError
 from askgraph.evaluation.metrics import Report, examine, report, require_answers
 from askgraph.graph.index import Index
 from askgraph.pipeline.batch import answer_all, answer_line, answer_row
 from askgraph.pipeline.engine import Engine
-from askgraph.pipeline.indexing import build_index, open_graph
 from askgraph.pipeline.model import MODEL_FORMAT, Model
 from askgraph.pipeline.result import Result
 from askgraph.progress import track
@@ -27,7 +27,7 @@ PathName: TypeAlias = str | PathLike[str]
 Questions: TypeAlias = PathName | Iterable[Question | str]
 
 
-class Graph:
+class Graph(Contents):
     """A graph and the model that answers over it. Get one from `load` or `index`.
 
     It is safe to share between threads. Wherever `questions` are taken, they may be a question
@@ -36,15 +36,12 @@ class Graph:
     """
 
     def __init__(self, index: Index | None, model: Model | None = None) -> None:
-        self._index = index
+        super().__init__(index)
         self._model = model
 
     @cached_property
     def _engine(self) -> Engine:
         return Engine(self._index, self._model or Model.load())
-
-    def __repr__(self) -> str:
-        return f"<askgraph.Graph: {self._index.counts['facts'] if self._index else 0:,} facts>"
 
     def ask(self, question: str | Question, *, topics: str | Sequence[str] = ()) -> Result:
         """Answer one question. `topics` are the ids of nodes to start from, in place of linking."""
@@ -102,17 +99,6 @@ class Graph:
         model.save(Path(out))
         return Graph(self._index, model)
 
-    def info(self) -> dict[str, Any]:
-        """Counts, source files, and what was understood of each relation."""
-        if not self._index:
-            raise AskGraphError("no graph was loaded")
-        relations = sorted(self._index.schema.relations, key=lambda relation: -relation.facts)
-        return {
-            "counts": dict(self._index.counts),
-            "sources": [source["name"] for source in self._index.sources],
-            "relations": [asdict(relation) for relation in relations],
-        }
-
     def _answer_all(
         self, questions: Sequence[Question], task: Callable[[Engine, Question], T], workers: int
     ) -> Iterator[T]:
@@ -120,25 +106,6 @@ class Graph:
             raise AskGraphError("the questions bring no graphs of their own; give one with --graph")
         results = answer_all(self._engine, questions, task, workers)
         return track(results, "Answering", len(questions))
-
-
-def load(graph: PathName | Sequence[PathName] | None, *, model: PathName | None = None) -> Graph:
-    """Open an index folder, or source files, which are indexed into a cache when they change.
-
-    `graph` is None for questions that bring their own.
-    """
-    loaded = None if model is None else Model.load(Path(model))
-    return Graph(None if graph is None else open_graph(_as_paths(graph)), loaded)
-
-
-def index(
-    sources: PathName | Sequence[PathName], out: PathName, *, keep_percent: int = 100
-) -> Graph:
-    """Index source files into the folder `out`, replacing an earlier index there.
-
-    A `keep_percent` under 100 makes an incomplete graph, for experiments on missing facts.
-    """
-    return Graph(build_index(_as_paths(sources), Path(out), keep_percent))
 
 
 def compare(questions: Questions, first: PathName, second: PathName) -> Report:
@@ -159,13 +126,6 @@ def _train_extra() -> Iterator[None]:
         raise AskGraphError(
             f'this needs {error.name}: run pip install ".[train]" in the askgraph checkout'
         ) from None
-
-
-def _as_paths(paths: PathName | Sequence[PathName]) -> list[Path]:
-    listed: Sequence[Any] = paths if isinstance(paths, list | tuple) else [paths]
-    if not all(isinstance(path, str | PathLike) for path in listed):
-        raise AskGraphError(f"expected a path or a list of paths, not {type(paths).__name__}")
-    return list(map(Path, listed))
 
 
 def _as_question(question: Question | str) -> Question:

@@ -1,0 +1,25 @@
+"""The application, and the options that its commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="Ask your own knowledge graph a question in English.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_GRAPH_HELP = "An index folder, or a source file to index into the cache."
+GraphArgument = Annotated[Path, typer.Argument(help=_GRAPH_HELP)]
+GraphOption = Annotated[
+    Path | None, typer.Option(help=f"{_GRAPH_HELP} Omit it where questions bring their own.")
+]
+QuestionsOption = Annotated[Path, typer.Option(help="A question file.")]
+ModelOption = Annotated[
+    Path | None, typer.Option(help="A model folder; by default the shipped model.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")]
