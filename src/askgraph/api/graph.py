@@ -43,10 +43,23 @@ class Graph(Contents):
     def _engine(self) -> Engine:
         return Engine(self._index, self._model or Model.load())
 
-    def ask(self, question: str | Question, *, topics: str | Sequence[str] = ()) -> Result:
-        """Answer one question. `topics` are the ids of nodes to start from, in place of linking."""
+    def ask(
+        self,
+        question: str | Question,
+        *,
+        topics: str | Sequence[str] = (),
+        candidates: str | Sequence[str] = (),
+    ) -> Result:
+        """Answer one question. `topics` are the ids of nodes to start from, in place of linking.
+
+        With `candidates` (ids or names), only they are ranked, and each gets a verdict.
+        """
         question = _as_question(question)
-        return self._engine.answer(replace(question, topics=topics) if topics else question)
+        if topics:
+            question = replace(question, topics=topics)
+        if candidates:
+            question = replace(question, candidates=candidates, rows=())
+        return self._engine.answer(question)
 
     def predict(self, questions: Questions, *, workers: int = 1) -> list[Result]:
         """Answer each question in order. A bad one gets a result with `error` set."""

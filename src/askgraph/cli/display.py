@@ -8,9 +8,11 @@ from typer import style
 from askgraph.evaluation.metrics import Report
 from askgraph.pipeline.evidence import walk_order
 from askgraph.pipeline.result import Answer, Result
+from askgraph.question import Fact
 
 _ANSWERS_SHOWN = 20
 _METRICS = ("n", "hits@1", "correct", "f1", "wrong", "coverage", "inferred", "errors")
+_VERDICT_COLOURS = {"supported": "green", "unsupported": "red", "not_in_graph": "yellow"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -24,6 +26,31 @@ def printable(text: str) -> str:
 
 
 def describe_result(result: Result, with_sparql: bool) -> str:
+    lines = _describe_checked(result) if result.checked else _describe_answers(result)
+    if with_sparql and result.sparql:
+        lines += ["", *map(printable, result.sparql.split("\n"))]
+    return "\n".join(lines)
+
+
+def _describe_checked(result: Result) -> list[str]:
+    lines = []
+    for entry in result.checked:
+        verdict = style(entry.verdict.replace("_", " "), fg=_VERDICT_COLOURS[entry.verdict])
+        heading = f"{style(printable(entry.candidate), bold=True)}  {verdict}"
+        if entry.id is None or entry.label is None:
+            lines.append(heading)
+            continue
+        meaning = "" if entry.label == entry.candidate else f"  as {printable(entry.label)}"
+        lines.append(f"{heading}  {style(f'{entry.score:.2f}', dim=True)}{meaning}")
+        paths = _describe_paths(entry.paths, entry.id, result)
+        is_supported = entry.verdict == "supported"
+        lines += paths if is_supported else [f"  only related:{path[1:]}" for path in paths[:1]]
+    if result.reason:
+        lines.append(f"No answer: {printable(result.reason)}.")
+    return lines
+
+
+def _describe_answers(result: Result) -> list[str]:
     lines = []
     for answer in result.answers[:_ANSWERS_SHOWN]:
         lines += _describe_answer(answer, result)
@@ -34,22 +61,25 @@ def describe_result(result: Result, with_sparql: bool) -> str:
         for nearest in result.candidates[:1]:
             heading, *paths = _describe_answer(nearest, result)
             lines += [f"Nearest, not accepted: {heading}", *paths[:1]]
-    if with_sparql and result.sparql:
-        lines += ["", *map(printable, result.sparql.split("\n"))]
-    return "\n".join(lines)
+    return lines
 
 
 def _describe_answer(answer: Answer, result: Result) -> list[str]:
-    def label(identifier: str) -> str:
-        return printable(result.labels[identifier])
-
     lines = [
         f"{style(printable(answer.label), bold=True)}  {style(f'{answer.score:.2f}', dim=True)}"
     ]
     if answer.inferred:
         lines[0] += style("  inferred, not stored; it rests on:", fg="yellow")
-    for path in answer.paths:
-        start, steps = walk_order(path, answer.id)
+    return lines + _describe_paths(answer.paths, answer.id, result)
+
+
+def _describe_paths(paths: Sequence[Sequence[Fact]], end: str, result: Result) -> list[str]:
+    def label(identifier: str) -> str:
+        return printable(result.labels[identifier])
+
+    lines = []
+    for path in paths:
+        start, steps = walk_order(path, end)
         line = label(start)
         for relation, is_forward, node in steps:
             arrow = f"─{label(relation)}→" if is_forward else f"←{label(relation)}─"

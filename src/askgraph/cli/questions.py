@@ -32,11 +32,14 @@ def ask(
     topic: Annotated[
         list[str] | None, typer.Option(help="The id of the node to start from.")
     ] = None,
+    candidate: Annotated[
+        list[str] | None, typer.Option(help="An answer to check, by name or id; repeat for more.")
+    ] = None,
     sparql: Annotated[bool, typer.Option("--sparql", help="Also print the query.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Answer a question, and show the facts behind each answer."""
-    result = load(graph, model=model).ask(question, topics=topic or ())
+    result = load(graph, model=model).ask(question, topics=topic or (), candidates=candidate or ())
     typer.echo(result.to_json() if as_json else display.describe_result(result, sparql))
 
 

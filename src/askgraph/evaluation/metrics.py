@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from askgraph.errors import AskGraphError
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.linked import Linked
-from askgraph.question import Question
+from askgraph.question import Question, by_value
 
 # For "all" and each kind of question: `n`, and each metric as a percentage.
 Report: TypeAlias = dict[str, dict[str, float]]
@@ -66,13 +66,13 @@ def require_answers(questions: Iterable[Question]) -> None:
 
 
 def measure(answers: Sequence[str], outcome: Outcome) -> dict[str, float]:
-    due, shown = set(map(_by_value, answers)), list(map(_by_value, outcome.shown))
+    due, shown = set(map(by_value, answers)), list(map(by_value, outcome.shown))
     if not due:
         correct = not shown and not outcome.error
         return {"correct": correct, "f1": correct, "wrong": bool(shown)}
     correct = bool(shown) and shown[0] in due
     return {
-        "hits@1": outcome.top is not None and _by_value(outcome.top) in due,
+        "hits@1": outcome.top is not None and by_value(outcome.top) in due,
         "correct": correct,
         "f1": f1_score(len(due.intersection(shown)), len(set(shown)), len(due)),
         "wrong": bool(shown) and not correct,
@@ -93,11 +93,3 @@ def report(questions: Iterable[Question], outcomes: Iterable[Outcome]) -> Report
         | {name: round(100 * fmean(column), 1) for name, column in metrics.items()}
         for kind, metrics in sorted(values.items(), key=lambda item: (item[0] != "all", item[0]))
     }
-
-
-def _by_value(answer: str) -> str:
-    """So that 2, 2.0 and 2e0 are one answer."""
-    try:
-        return repr(float(answer)) if len(answer) < 16 else answer
-    except ValueError:
-        return answer

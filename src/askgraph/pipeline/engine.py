@@ -5,6 +5,7 @@ import numpy as np
 from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend, Ints
 from askgraph.linking.readings import Reading
+from askgraph.pipeline.candidates import from_graph
 from askgraph.pipeline.cascade import sigmoid
 from askgraph.pipeline.context import Context
 from askgraph.pipeline.deciding import NO_NODES, answer_from_queries, why_not
@@ -12,7 +13,9 @@ from askgraph.pipeline.evidence import Evidence, name_walk
 from askgraph.pipeline.indexing import index_facts
 from askgraph.pipeline.linked import CANDIDATES, Linked
 from askgraph.pipeline.model import Model
+from askgraph.pipeline.path_scoring import match_scores
 from askgraph.pipeline.result import Answer, Result, Topic
+from askgraph.pipeline.verdicts import judge
 from askgraph.question import Question
 from askgraph.rankers.cross.ranker import CrossRanker
 from askgraph.rankers.match.inputs import QuestionInputs
@@ -51,7 +54,17 @@ class Engine:
         return self.decide(self.link(question))[0]
 
     def decide(self, linked: Linked) -> tuple[Result, Ints]:
-        """The result, and every node that was ranked."""
+        """The result, and every node that the search ranked."""
+        searched, reading, ranked = self._search(linked)
+        if not linked.question.candidates:
+            return searched, ranked
+        readings = linked.readings if linked.question.topics or not reading else [reading]
+        topics = [reading.node for reading in readings]
+        candidates = from_graph(linked, topics, searched, self.model.aliases)
+        scores = match_scores(linked, readings, searched, candidates)
+        return judge(linked.question, candidates, scores, searched, None), ranked
+
+    def _search(self, linked: Linked) -> tuple[Result, Reading | None, Ints]:
         result = Result(linked.question.id, linked.question.text)
         reading, ranked = None, NO_NODES
         if linked.readings and self.model.retrieval:
@@ -63,7 +76,7 @@ class Engine:
             result.topic = Topic(*linked.context.graph.describe(reading.node), mention)
         if not result.answers:
             result.reason = why_not(linked, reading, result.candidates)
-        return result, ranked
+        return result, reading, ranked
 
     def _from_subgraph(self, linked: Linked, result: Result) -> tuple[Reading, Ints]:
         """Yan et al.: every entity scoring over the threshold is an answer, with no one query."""

@@ -1,7 +1,7 @@
 """The one form of a result, behind every interface."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 
@@ -23,6 +23,21 @@ class Answer:
 
 
 @dataclass
+class Checked:
+    """The verdict on one of a question's candidates, and the node that it was taken to mean.
+
+    The `paths` of an unsupported one show how it is connected, without answering the question.
+    """
+
+    candidate: str
+    verdict: Literal["supported", "unsupported", "not_in_graph"]
+    id: str | None = None
+    label: str | None = None
+    score: float = 0.0
+    paths: list[list[Fact]] = field(default_factory=list)
+
+
+@dataclass
 class Topic:
     """The node that the best query starts from, and the words that were taken to name it."""
 
@@ -39,6 +54,7 @@ class Result:
     where one query gives it.
     `answer_count` exceeds `len(answers)` only where a very long list was cut. `labels` names the
     ids in the paths. `error` is set where a question in a batch could not be asked at all.
+    Where the question brought candidates, only they are ranked, and `checked` has one entry each.
     """
 
     id: str | int | None
@@ -51,6 +67,7 @@ class Result:
     topic: Topic | None = None
     labels: dict[str, str] = field(default_factory=dict, repr=False)
     error: str | None = None
+    checked: list[Checked] = field(default_factory=list)
 
     def to_json(self) -> str:
         return orjson.dumps(self).decode()

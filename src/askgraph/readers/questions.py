@@ -25,7 +25,9 @@ _FIELDS = {
     "topic": "topics",
     "kind": "kind",
     "candidates": "candidates",
+    "candidate": "candidates",
 }
+_LISTS = ("answers", "topics", "candidates")
 _BRACKETED = re.compile(r"\[(.+)\]")
 _HEADER_ROWS = 10
 _Rows = Iterator[tuple[int, dict[str, Any] | str]]
@@ -62,8 +64,6 @@ def _question(path: Path, line: int, row: dict[str, Any] | str, number: int) -> 
             identifier = row["id"] if type(row["id"]) is int else _string(row["id"], "id")
         if not isinstance(row.get("question"), str):
             raise ValueError('there is no "question" text')
-        if row.get("candidates"):
-            raise ValueError('"candidates" are not supported')
         return Question(
             _string(row["question"], "question"),
             identifier,
@@ -71,6 +71,7 @@ def _question(path: Path, line: int, row: dict[str, Any] | str, number: int) -> 
             _strings(row.get("topics"), "topics") or (),
             _string(row["kind"], "kind") if row.get("kind") else None,
             None if row.get("facts") is None else tuple(map(_fact, _listed(row["facts"]))),
+            candidates=_strings(row.get("candidates"), "candidates") or (),
         )
     except ValueError as error:
         return Question("", identifier, error=str(line_error(path, line, str(error))))
@@ -175,7 +176,7 @@ def _table_rows(path: Path, text: str) -> _Rows:
             )
             continue
         row = {field: cell for field, cell in zip(fields, cells + [""] * width) if field}
-        lists = {field: _split_cell(row[field]) for field in ("answers", "topics") if field in row}
+        lists = {field: _split_cell(row[field]) for field in _LISTS if field in row}
         yield line, row | lists
 
 
