@@ -4,6 +4,8 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from recipe.annotation import Annotated, parse_question
+
 
 @dataclass
 class Kind:
@@ -42,12 +44,25 @@ class Domain:
     name: str
     kinds: dict[str, Kind]
     relations: list[Wording]
+    questions: list[Annotated] = field(default_factory=list)
+
+
+def read_domain(path):
+    data = tomllib.loads(path.read_text(encoding="utf-8"))
+    kinds = {name: Kind(**fields) for name, fields in data["types"].items()}
+    domain = Domain(path.stem, kinds, [Wording(**row) for row in data["relations"]])
+    ends = {end for wording in domain.relations for end in (wording.subject, wording.object)}
+    faults = [f"there is no type {name}" for name in ends - kinds.keys()]
+    listing = path.with_suffix(".txt")
+    for line in listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ():
+        try:
+            domain.questions.append(parse_question(line, kinds, domain.relations))
+        except ValueError as error:
+            faults.append(f"{line}\n    {error}")
+    if faults:
+        raise SystemExit("\n".join([f"{path}:", *faults]))
+    return domain
 
 
 def read_written_domains():
-    domains = []
-    for path in sorted(Path(__file__).with_name("domains").glob("*.toml")):
-        data = tomllib.loads(path.read_text(encoding="utf-8"))
-        kinds = {name: Kind(**fields) for name, fields in data["types"].items()}
-        domains.append(Domain(path.stem, kinds, [Wording(**row) for row in data["relations"]]))
-    return domains
+    return list(map(read_domain, sorted(Path(__file__).with_name("domains").glob("*.toml"))))
