@@ -62,9 +62,13 @@ class FolderFormat:
     def _lock(self, folder: Path) -> Path:
         return self.pointer(folder).with_suffix(".lock")
 
+    def is_folder(self, folder: Path) -> bool:
+        """Whether a folder of this kind was ever begun here."""
+        return self.pointer(folder).exists() or self._lock(folder).exists()
+
     def check_writable(self, folder: Path) -> None:
         """Refuse a path that holds anything other than an earlier folder of this kind."""
-        if not folder.exists() or self.pointer(folder).exists() or self._lock(folder).exists():
+        if not folder.exists() or self.is_folder(folder):
             return
         if not folder.is_dir() or any(folder.iterdir()):
             raise AskGraphError(

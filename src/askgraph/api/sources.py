@@ -1,37 +1,56 @@
 """Getting a `Graph` from what a user has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from askgraph.api.graph import Graph, PathName
-from askgraph.errors import AskGraphError
-from askgraph.pipeline.indexing import build_index, open_graph
+from askgraph.graph.options import Options
+from askgraph.pipeline.indexing import build_index, open_graph, update_index
 from askgraph.pipeline.model import Model
 
+# A file, a folder, a data frame, a dict of named frames, a NetworkX or rdflib graph, an iterable
+# of triples, or a list of any of these.
+Sources: TypeAlias = Any
 
-def load(graph: PathName | Sequence[PathName] | None, *, model: PathName | None = None) -> Graph:
-    """Open an index folder, or source files, which are indexed into a cache when they change.
+
+def load(graph: Sources, *, model: PathName | None = None, options: Options | None = None) -> Graph:
+    """Open an index folder or any other source. Files are indexed into a cache when they change.
 
     `graph` is None for questions that bring their own.
     """
     loaded = None if model is None else Model.load(Path(model))
-    return Graph(None if graph is None else open_graph(_as_paths(graph)), loaded)
+    return Graph(None if graph is None else open_graph(_listed(graph), options), loaded)
 
 
 def index(
-    sources: PathName | Sequence[PathName], out: PathName, *, keep_percent: int = 100
+    sources: Sources, out: PathName, *, keep_percent: int = 100, options: Options | None = None
 ) -> Graph:
-    """Index source files into the folder `out`, replacing an earlier index there.
+    """Index sources into the folder `out`, replacing an earlier index there.
 
     A `keep_percent` under 100 makes an incomplete graph, for experiments on missing facts.
     """
-    return Graph(build_index(_as_paths(sources), Path(out), keep_percent))
+    return Graph(build_index(_listed(sources), Path(out), keep_percent, options))
 
 
-def _as_paths(paths: PathName | Sequence[PathName]) -> list[Path]:
-    listed: Sequence[Any] = paths if isinstance(paths, list | tuple) else [paths]
-    if not all(isinstance(path, str | PathLike) for path in listed):
-        raise AskGraphError(f"expected a path or a list of paths, not {type(paths).__name__}")
-    return list(map(Path, listed))
+def update(folder: PathName, *, add: Sources = (), remove: Sources = ()) -> Graph:
+    """Take the facts of `remove` out of an index, and then put those of `add` in."""
+    return Graph(update_index(Path(folder), _listed(add), _listed(remove)))
+
+
+def _listed(sources: Sources) -> list[Any]:
+    if isinstance(sources, Iterator | set):
+        sources = list(sources)
+    is_several = isinstance(sources, list | tuple) and not any(map(_is_row, sources[:1]))
+    listed = sources if is_several else [sources]
+    return [Path(source) if isinstance(source, str | PathLike) else source for source in listed]
+
+
+def _is_row(item: Any) -> bool:
+    """A triple or a record, as opposed to a source of them."""
+    cells = item.values() if isinstance(item, Mapping) else item
+    return isinstance(item, list | tuple | Mapping) and any(
+        isinstance(cell, str) or not (isinstance(cell, Iterable) or hasattr(cell, "columns"))
+        for cell in cells
+    )

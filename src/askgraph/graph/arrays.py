@@ -57,3 +57,20 @@ def sum_by_key(keys: Ints, values: NDArray[np.float64]) -> tuple[Ints, NDArray[n
     """The distinct keys, sorted, and the sum of each one's values."""
     distinct, positions = np.unique(keys, return_inverse=True)
     return distinct, np.bincount(positions, values, len(distinct)).astype(np.float64)
+
+
+def pack_pairs(first: Ints, second: Ints) -> Ints:
+    """Each pair of nodes as one number, which sorts as the pair does."""
+    packed = first.astype(np.int64)
+    packed <<= 32
+    packed |= second
+    return packed
+
+
+def spaced(values: Ints, count: int) -> Ints:
+    """A sample that does not depend on chance.
+
+    >>> spaced(np.arange(7), 3)
+    array([0, 2, 4])
+    """
+    return values[:: max(len(values) // count, 1)][:count]

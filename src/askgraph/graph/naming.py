@@ -1,108 +1,218 @@
-"""Finding each node's label and aliases, and building the table that looks them up."""
+"""Finding each node's label and aliases."""
 
-import re
-from dataclasses import dataclass
+from collections import Counter
+from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
 
-from askgraph.graph.arrays import run_bounds
+from askgraph.graph.adjacency import Adjacency
+from askgraph.graph.arrays import spaced
 from askgraph.graph.backend import Ints
-from askgraph.graph.name_keys import Form, hash_keys, join_key, name_forms
-from askgraph.graph.schema import describe_relation
-from askgraph.graph.terms import BLANK, ENTITY, LITERAL, TAG, name_from_id, term_id
+from askgraph.graph.name_fields import CERTAIN_ROLES, Role, name_role
+from askgraph.graph.options import Options, is_listed
+from askgraph.graph.schema import describe_relation, spell_out
+from askgraph.graph.terms import ABSOLUTE_IRI, ENTITY, LITERAL, TAG, name_from_id
 
-_NAME_RELATIONS = ("pref label", "label", "name", "alt label", "alias", "hidden label")
-_FIRST_ALIAS_RANK = _NAME_RELATIONS.index("alt label")
-_MAX_VALUE_CHARACTERS = 80
-_MAX_NAMESAKES = 256
-_MAX_NODES_PER_PART = 6
-_OPAQUE_ID = re.compile(r"\S*\d\S*")
-
-
-def name_rank(relation_id: str) -> int | None:
-    """How good a label this relation gives (0 is best), or None if it gives none."""
-    name, owner = describe_relation(relation_id)
-    # One class's own property, such as a product's label, names something else.
-    return _NAME_RELATIONS.index(name) if name in _NAME_RELATIONS and not owner else None
-
-
-@dataclass
-class Names:
-    labels: list[str]
-    aliases: list[tuple[int, str]]
-    labelled: set[int]
-    unnamed: list[int]
+_MIN_DISTINCT = 0.8
+_MIN_FITTING = 0.9
+_MIN_LABEL_SHARE = 0.95
+_MIN_UNANNOUNCED_CODES = 10
+_CODE_SAMPLE = 32
+_CAPITALS = r"^[A-Z0-9][A-Z0-9_.-]{1,11}$"
+_SHAPES = {
+    Role.DESCRIPTION: r"^[^\p{Ll}](?:.{0,78}[^.!?]|.{0,28})$",
+    **dict.fromkeys((Role.CODE, Role.KEY, Role.OTHER_CODE), r"^\S{1,40}$"),
+}
+_SHORT = r"^.{1,200}$"
+_ID_LETTERS_COMPARED = 4
+_TEXT, _ROLE = pl.col("text"), pl.col("role")
+_COLUMNS = ("node", "text", "role", "foreign", "relation")
 
 
-def find_names(terms: list[str], edges: pl.DataFrame, relation_ids: list[str]) -> Names:
-    """Label every node. `edges` has the integer columns head, relation and tail."""
-    ranks = {n: rank for n, id_ in enumerate(relation_ids) if (rank := name_rank(id_)) is not None}
-    stated: dict[int, list[tuple[bool, bool, int, str]]] = {}
-    for head, relation, tail in edges.filter(pl.col("relation").is_in(list(ranks))).iter_rows():
-        text, _, tag = terms[tail][1:].rpartition(TAG)
-        if terms[tail][0] == LITERAL and text.strip():
-            foreign = tag.startswith("@") and tag.partition("-")[0] != "@en"
-            rank = ranks[relation]
-            stated.setdefault(head, []).append((foreign, rank >= _FIRST_ALIAS_RANK, rank, text))
-
-    # An id such as "x42" is a name only in a graph that does not label most of its things.
-    labels_most = 2 * len(stated) > sum(term[0] == ENTITY for term in terms)
-    names = Names([], [], set(stated), [])
-    for node, term in enumerate(terms):
-        label = term_id(term) if term[0] != ENTITY else name_from_id(term[1:])
-        if node in stated:
-            (_, is_alias, _, best), *others = sorted(stated[node])
-            if is_alias and term[0] == ENTITY and not _OPAQUE_ID.fullmatch(label):
-                label, best = best, label
-            names.aliases += [(node, text) for *_, text in others]
-            if term[0] == ENTITY and label != best:
-                names.aliases.append((node, label))
-            label = best
-        elif term[0] == BLANK or (
-            labels_most and term[0] == ENTITY and _OPAQUE_ID.fullmatch(label)
-        ):
-            names.unnamed.append(node)
-        names.labels.append(label)
-    return names
+def literal_parts(terms: pl.Series) -> pl.DataFrame:
+    """The columns text and tag."""
+    parts = terms.str.slice(1).str.splitn(TAG, 2)
+    return parts.struct.rename_fields(["text", "tag"]).struct.unnest()
 
 
-def build_name_table(terms: list[str], names: Names, degrees: Ints) -> dict[str, Ints]:
-    """Sorted key hashes, each with a range of `NameEntry` rows. `degrees` leaves out name facts."""
-    askable = degrees.astype(bool).tolist()
-    rows, keys = [], []
-
-    def add(node: int, name: str, form: Form) -> None:
-        for words, key_form in name_forms(name, form):
-            rows.append((node, key_form, len(words)))
-            keys.append(join_key(words))
-            if terms[node][0] == LITERAL:
-                return
-
-    for node, (term, label) in enumerate(zip(terms, names.labels)):
-        is_value = term[0] == LITERAL and askable[node] and len(label) <= _MAX_VALUE_CHARACTERS
-        if term[0] == ENTITY or is_value or node in names.labelled:
-            add(node, label, Form.NAME)
-    for node, alias in names.aliases:
-        add(node, alias, Form.ALIAS)
-
-    columns = {"node": pl.Int32, "form": pl.Int32, "words": pl.Int32}
-    table = pl.DataFrame(rows, schema=columns, orient="row")
-    table = table.with_columns(hash=np.fromiter(hash_keys(keys), np.uint64, len(keys)))
-    is_whole = pl.col("form") <= Form.SHORTENED
-    table = (
-        table.with_columns(degree=pl.Series(degrees[table["node"].to_numpy()], dtype=pl.Int32))
-        .sort("hash", pl.col("form").clip(0, Form.PART), -pl.col("degree"), "node", "form", "words")
-        .unique(["hash", "node"], keep="first", maintain_order=True)
-        .filter(
-            pl.int_range(pl.len()).over("hash")
-            < pl.when(is_whole).then(_MAX_NAMESAKES).otherwise(_MAX_NODES_PER_PART)
-        )
+def names_from_ids(ids: pl.Series) -> pl.Series:
+    """`name_from_id`, for a column."""
+    given = pl.col("id")
+    trimmed = given.str.strip_chars_end("/#")
+    tail = (
+        pl.when(given.str.contains(f"^{ABSOLUTE_IRI}$").not_())
+        .then(given.str.strip_chars_start("#"))
+        .when(given.str.contains("://", literal=True))
+        .then(trimmed.str.split("/").list.last().str.split("#").list.last())
+        .otherwise(trimmed.str.split(":").list.last().str.strip_chars_start("#"))
     )
-    hashes = table["hash"].to_numpy()
-    starts = run_bounds(hashes)
-    return {
-        "key_hashes": hashes[starts[:-1]],
-        "key_starts": starts,
-        "key_entries": np.ascontiguousarray(table.drop("hash").to_numpy()),
-    }
+    frame = ids.to_frame("id")
+    has_iris = ids.str.contains(":", literal=True).any()
+    tails = frame.select(tail if has_iris else given.str.strip_chars_start("#")).to_series()
+    if len(escaped := tails.str.contains("%", literal=True).arg_true()):
+        tails = tails.scatter(escaped, list(map(unquote, tails[escaped])))
+    name = pl.lit(tails).str.replace_all("_", " ", literal=True).str.strip_chars()
+    is_kept = given.str.contains(" ", literal=True) | (name == "")
+    return frame.select(pl.when(is_kept).then(given).otherwise(name)).to_series()
+
+
+class Naming:
+    """Decides which fields name the members of which class, and then names nodes in batches.
+
+    `classes` has one class for each node, or -1.
+    """
+
+    def __init__(
+        self, terms: pl.Series, graph: Adjacency, ids: list[str], classes: Ints, options: Options
+    ) -> None:
+        self._terms, self._graph, self._classes = terms, graph, classes
+        self._language = options.language.lower()
+        self.first_entity, self.first_literal = terms.search_sorted(pl.Series([ENTITY, LITERAL]))
+        self.roles: dict[int, Role] = {}
+        self._by_class: dict[int, pl.DataFrame] = {}
+        self._labels_given: Counter[int] = Counter()
+        for relation, identifier in enumerate(ids):
+            tails = graph.sources_of(2 * relation + 1)
+            if tails[-1] < self.first_literal or is_listed(options.not_names, identifier):
+                continue
+            role = name_role(identifier, options)
+            if role in (*CERTAIN_ROLES, Role.GIVEN, Role.FAMILY):
+                self.roles[relation] = role
+            elif role or self._look_like_codes(spaced(tails, _CODE_SAMPLE)):
+                self._judge(relation, describe_relation(identifier)[0], role)
+
+    def gives_names(self, relation: int) -> bool:
+        """Whether a relation holds nothing else to ask. Known once all nodes are named."""
+        role = self.roles.get(relation)
+        if role is None or self._graph.sources_of(2 * relation + 1)[0] < self.first_literal:
+            return False
+        labels = self._labels_given[relation] / self._graph.count(2 * relation)
+        may_be_label = role in (Role.FULL_NAME, Role.TITLE, Role.DESCRIPTION)
+        return role in CERTAIN_ROLES or (may_be_label and labels >= _MIN_LABEL_SHARE)
+
+    def names(self, nodes: Ints) -> pl.DataFrame:
+        """The columns node, text, role and is_label: each node's label, then its aliases."""
+        entities = nodes[nodes >= self.first_entity]
+        tails = names_from_ids(self._terms[entities].str.slice(1))
+        is_opaque = _TEXT.str.contains(r"^\S*\d\S*$")
+        from_ids = pl.DataFrame({"node": entities, "text": tails}).with_columns(
+            role=pl.when(is_opaque).then(Role.OPAQUE_ID).otherwise(Role.WORDED_ID).cast(pl.Int32),
+            foreign=pl.lit(2, pl.Int32),
+            relation=pl.lit(-1, pl.Int32),
+        )
+        stated = pl.concat([from_ids.clear(), *(self._stated(nodes, r) for r in self.roles)])
+        # A blank node that only mentions a code, as an address does, is still unnamed.
+        stated = stated.filter((_ROLE != Role.OTHER_CODE) | (pl.col("node") >= self.first_entity))
+        stated = _with_full_names(_demote_titles(stated, from_ids))
+        # A label in any language is better than an id, and a worded id than a mere description.
+        is_weak = _ROLE >= Role.WORDED_ID
+        is_short_id = (_ROLE == Role.WORDED_ID) & _TEXT.str.contains("^[A-Z]{1,5}$")
+        order = is_weak * 1024 + pl.when(is_weak).then(0).otherwise("foreign") * 256
+        order += pl.when(is_short_id).then(Role.ALIAS).otherwise(_ROLE) * 4 + pl.col("foreign")
+        names = (
+            pl.concat([stated, from_ids])
+            .with_columns(order=pl.col("node").cast(pl.Int64) * 2048 + order)
+            .sort("order")
+        )
+        if names["order"].eq(names["order"].shift()).any():
+            names = names.sort("order", "text", "relation")
+        names = names.with_columns(is_label=pl.col("node").ne_missing(pl.col("node").shift()))
+        self._labels_given.update(dict(names.filter("is_label")["relation"].value_counts().rows()))
+        # In a question, a bare number is far more often a value than a row's serial number.
+        is_serial = (_ROLE >= Role.CODE) & _TEXT.str.contains(r"^(0|[1-9][0-9.]*)$")
+        return names.filter(pl.col("is_label") | ~is_serial)
+
+    def _facts(self, heads: Ints, tails: Ints) -> pl.DataFrame:
+        is_literal = tails >= self.first_literal
+        heads, tails = heads[is_literal], tails[is_literal]
+        facts = literal_parts(self._terms[tails]).with_columns(node=heads, cls=self._classes[heads])
+        return facts.filter(_TEXT.str.strip_chars() != "")
+
+    def _stated(self, nodes: Ints, relation: int) -> pl.DataFrame:
+        sources, tails = self._graph.edges(nodes, 2 * relation)
+        facts = self._facts(nodes[sources], tails)
+        if relation in self._by_class:
+            facts = facts.join(self._by_class[relation], on="cls")
+        else:
+            facts = facts.with_columns(role=pl.lit(self.roles[relation], pl.Int32))
+        tag = pl.col("tag").str.to_lowercase() + "-"
+        foreign = (
+            pl.when(tag.str.starts_with(f"@{self._language}-") | ~tag.str.starts_with("@"))
+            .then(0)
+            .when(tag.str.starts_with("@en-") | (tag == "@mul-"))
+            .then(1)
+            .otherwise(2)
+        )
+        return facts.with_columns(foreign=foreign, relation=pl.lit(relation, pl.Int32))[_COLUMNS]
+
+    def _look_like_codes(self, tails: Ints) -> bool:
+        if len(tails) < _MIN_UNANNOUNCED_CODES or tails[0] < self.first_literal:
+            return False
+        texts = literal_parts(self._terms[tails])["text"]
+        fitting = texts.str.contains(_CAPITALS) & texts.str.contains("[A-Z]")
+        return fitting.sum() >= _MIN_FITTING * len(texts)
+
+    def _judge(self, relation: int, field: str, role: Role | None) -> None:
+        """A field names the members of a class if it is short there and tells them apart."""
+        shape = _SHAPES.get(role, _SHORT) if role else _CAPITALS
+        judged = (
+            self._facts(*self._graph.pairs(2 * relation))
+            .group_by("cls")
+            .agg(
+                pl.len(),
+                distinct=_TEXT.n_unique() / pl.len(),
+                fitting=_TEXT.str.contains(shape).mean(),
+            )
+            .filter(pl.col("fitting") >= _MIN_FITTING)
+        )
+        roles = {}
+        for cls, count, distinct, _ in judged.iter_rows():
+            own = spell_out(name_from_id(self._terms[cls][1:])) if cls >= 0 else None
+            is_own = field.rpartition(" ")[0] == own
+            if role == Role.FULL_NAME or (role == Role.CLASS_NAME and is_own):
+                roles[cls] = Role.FULL_NAME
+            elif distinct >= _MIN_DISTINCT and role != Role.CLASS_NAME:
+                if role == Role.OTHER_CODE and is_own:
+                    roles[cls] = Role.KEY
+                elif role or count >= _MIN_UNANNOUNCED_CODES:
+                    roles[cls] = role or Role.OTHER_CODE
+        if roles:
+            self.roles[relation] = min(roles.values())
+            columns = {"cls": pl.Int32, "role": pl.Int32}
+            self._by_class[relation] = pl.DataFrame(list(roles.items()), columns, orient="row")
+
+
+def _demote_titles(stated: pl.DataFrame, from_ids: pl.DataFrame) -> pl.DataFrame:
+    """A title that has nothing of a worded id, as "Engineer" has nothing of Ada, is no label."""
+    if not (stated["role"] == Role.TITLE).any():
+        return stated
+    opening = _TEXT.str.to_lowercase().str.extract(f"([a-z]{{2,{_ID_LETTERS_COMPARED}}})")
+    worded = from_ids.filter(_ROLE == Role.WORDED_ID).select("node", opening=opening)
+    differs = ~_TEXT.str.to_lowercase().str.contains(pl.col("opening"), literal=True)
+    role = pl.when((_ROLE == Role.TITLE) & differs).then(Role.OTHER_TITLE).otherwise(_ROLE)
+    return stated.join(worded, "node", "left").with_columns(role=role.cast(pl.Int32))[_COLUMNS]
+
+
+def _with_full_names(stated: pl.DataFrame) -> pl.DataFrame:
+    given, family = (
+        stated.filter(role == _ROLE).sort("foreign", "text").unique("node", keep="first")
+        for role in (Role.GIVEN, Role.FAMILY)
+    )
+    full = given.join(family, "node").with_columns(
+        text=_TEXT + " " + pl.col("text_right"),
+        role=pl.lit(Role.GIVEN_AND_FAMILY, pl.Int32),
+        relation=pl.lit(-1, pl.Int32),
+    )
+    return pl.concat([stated, full[_COLUMNS]])
+
+
+def one_class_each(graph: Adjacency, classing: list[int], node_count: int) -> Ints:
+    """Each node's largest class, or -1."""
+    classes = np.full(node_count, -1, np.int32)
+    for relation in classing:
+        sizes = graph.sizes(2 * relation + 1)
+        of, members = graph.pairs(2 * relation + 1)
+        order = sizes.repeat(sizes).argsort(kind="stable")
+        classes[members[order]] = of[order]
+    return classes

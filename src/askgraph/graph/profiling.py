@@ -1,13 +1,15 @@
 """Working out a graph's schema from its facts."""
 
 import re
-from bisect import bisect_left
-from statistics import mode
+from collections import Counter
+from itertools import combinations, pairwise
 
 import numpy as np
-import polars as pl
 
-from askgraph.graph.naming import Names, name_rank
+from askgraph.graph.adjacency import Adjacency
+from askgraph.graph.arrays import run_bounds, spaced
+from askgraph.graph.backend import Ints
+from askgraph.graph.nodes import Nodes
 from askgraph.graph.schema import (
     CLASS_RELATIONS,
     End,
@@ -16,111 +18,113 @@ from askgraph.graph.schema import (
     describe_relation,
     spell_out,
 )
-from askgraph.graph.terms import ENTITY, LITERAL, term_id
-from askgraph.graph.values import DATE, NUMBER
+from askgraph.graph.terms import TAG, XSD
+from askgraph.graph.values import DATE, IDENTIFIER, are_years
+from askgraph.graph.vocabulary import Vocabulary
 
 _SAMPLES = 12
 _SAMPLE_CHARACTERS = 60
+_NODES_JUDGED = 2000
+_UNNAMED_JUDGED = 200_000
 _CLASSES = 2
 _MIN_CLASS_SHARE = 0.2
 _MAX_BRIDGES = 500
 
 
-def profile_schema(
-    terms: list[str], edges: pl.DataFrame, relation_ids: list[str], names: Names
-) -> Schema:
-    """`edges` has the integer columns head, relation and tail."""
-    described = [_describe(identifier, terms, names) for identifier in relation_ids]
-    to_nodes = (
-        edges.filter(pl.col("tail") < bisect_left(terms, LITERAL))["relation"].unique().to_list()
-    )
-    naming = [
-        name_rank(id_) is not None and n not in to_nodes for n, id_ in enumerate(relation_ids)
-    ]
-    classing = [n for n, (name, _) in enumerate(described) if name in CLASS_RELATIONS]
-    arrivals = pl.concat(
-        [
-            edges.select(link=2 * pl.col("relation"), node="tail"),
-            edges.select(link=2 * pl.col("relation") + 1, node="head"),
-        ]
-    ).unique()
-    class_facts = edges.filter(pl.col("relation").is_in(classing))
-    classes = _usual_classes(arrivals, class_facts.select(node="head", cls="tail"))
-    samples = _sample_nodes(arrivals.filter(~pl.col("node").is_in(names.unnamed)))
+class Profiler:
+    """`names` are the relations' names, and `naming` says which ones hold only names."""
 
-    kinds = _usual_kinds(arrivals, terms, names)
+    def __init__(
+        self, graph: Adjacency, nodes: Nodes, names: list[str], naming: list[bool]
+    ) -> None:
+        self._graph, self._nodes, self._names, self._naming = graph, nodes, names, naming
+        self._classing = [n for n, name in enumerate(names) if name in CLASS_RELATIONS]
 
-    def end(link: int, implied_class: str = "") -> End:
-        found = [spell_out(names.labels[node]) for node in classes.get(link, [])]
+    def schema(self, ids: list[str], declared: Vocabulary) -> Schema:
+        classes = np.array([cls for cls, _ in self.class_sizes()], np.int32)
+        relations = tuple(
+            Relation(
+                identifier,
+                self._names[n],
+                self._end(
+                    2 * n + 1, declared.classes(n, "domain"), describe_relation(identifier)[1]
+                ),
+                self._end(2 * n, declared.classes(n, "range")),
+                self._graph.count(2 * n),
+                self._naming[n],
+                declared.comment(n),
+                declared.parents(n),
+                declared.inverse(n),
+                declared.is_schema(n, classes),
+            )
+            for n, identifier in enumerate(ids)
+        )
+        crossed = np.array([relation.is_followed for relation in relations])
+        crossed[self._classing] = False
+        return Schema(relations, self._bridges(crossed))
+
+    def class_sizes(self) -> list[tuple[int, int]]:
+        """Each class and its number of members, largest first."""
+        sizes: Counter[int] = Counter()
+        for link in (2 * relation + 1 for relation in self._classing):
+            classes = self._graph.sources_of(link).tolist()
+            sizes.update(dict(zip(classes, self._graph.sizes(link).tolist())))
+        return sizes.most_common()
+
+    def _end(self, link: int, declared: list[int], implied_class: str = "") -> End:
+        arrivals = self._graph.sources_of(link ^ 1)
+        judged = spaced(arrivals, _NODES_JUDGED) if len(arrivals) > 2 * _NODES_JUDGED else arrivals
+        label = self._nodes.label
+        classes = [spell_out(label(node)) for node in (*declared, *self._usual_classes(judged))]
+        samples = spaced(judged[~self._nodes.unnamed[judged]], _SAMPLES).tolist()
         return End(
-            tuple(filter(None, dict.fromkeys([*found, implied_class]))),
-            tuple(names.labels[node][:_SAMPLE_CHARACTERS] for node in samples.get(link, [])),
-            kinds[link],
+            tuple(filter(None, dict.fromkeys([*classes, implied_class]))),
+            tuple(label(node)[:_SAMPLE_CHARACTERS] for node in samples),
+            self._kind(judged, self._names[link >> 1]),
         )
 
-    counts = np.bincount(edges["relation"].to_numpy()).tolist()
-    relations = (
-        Relation(relation_ids[n], name, end(2 * n + 1, cls), end(2 * n), counts[n], naming[n])
-        for n, (name, cls) in enumerate(described)
-    )
-    skipped = [*classing, *(n for n, gives_names in enumerate(naming) if gives_names)]
-    at_unnamed = pl.col("node").is_in(names.unnamed) & ~(pl.col("link") // 2).is_in(skipped)
-    return Schema(tuple(relations), _bridges(arrivals.filter(at_unnamed)))
+    def _usual_classes(self, nodes: Ints) -> list[int]:
+        members: Counter[int] = Counter()
+        for relation in self._classing:
+            members.update(np.sort(self._graph.edges(nodes, 2 * relation)[1]).tolist())
+        commonest = members.most_common(_CLASSES)
+        return [cls for cls, count in commonest if count >= _MIN_CLASS_SHARE * len(nodes)]
 
-
-def _describe(relation_id: str, terms: list[str], names: Names) -> tuple[str, str]:
-    name, implied_class = describe_relation(relation_id)
-    node = bisect_left(terms, ENTITY + relation_id)
-    if node in names.labelled and terms[node] == ENTITY + relation_id:
-        name = spell_out(names.labels[node])
-    return name, implied_class
-
-
-def _usual_classes(arrivals: pl.DataFrame, memberships: pl.DataFrame) -> dict[int, list[int]]:
-    ranked = (
-        arrivals.with_columns(ends=pl.len().over("link"))
-        .join(memberships, on="node")
-        .group_by("link", "cls")
-        .agg(share=pl.len() / pl.first("ends"))
-        .filter(pl.col("share") >= _MIN_CLASS_SHARE)
-        .sort(-pl.col("share"), "cls")
-    )
-    return dict(ranked.group_by("link").agg(pl.col("cls").head(_CLASSES)).iter_rows())
-
-
-def _usual_kinds(arrivals: pl.DataFrame, terms: list[str], names: Names) -> dict[int, str]:
-    unnamed = set(names.unnamed)
-
-    def kind(node: int) -> str:
-        if terms[node][0] != LITERAL:
-            return "unnamed" if node in unnamed else "thing"
-        text = term_id(terms[node])
-        if re.fullmatch(f"{DATE}|1[0-9]{{3}}|20[0-9]{{2}}", text):
+    def _kind(self, nodes: Ints, name: str) -> str:
+        literals = nodes[nodes >= self._nodes.first_literal]
+        if 2 * len(literals) <= len(nodes):
+            unnamed = np.count_nonzero(self._nodes.unnamed[nodes])
+            return "unnamed" if 2 * unnamed > len(nodes) - len(literals) else "thing"
+        values = self._nodes.values(literals)
+        has_value = ~np.isnan(values)
+        if 2 * np.count_nonzero(has_value) < len(literals):
+            return "text"
+        terms = [self._nodes.terms[n] for n in spaced(literals[has_value], _SAMPLES).tolist()]
+        dates = sum(bool(re.match(f"{DATE}{TAG}|.*{TAG}{XSD}(gYear|date)", t[1:])) for t in terms)
+        if 2 * dates >= len(terms) or are_years(values[has_value], name):
             return "date"
-        return "number" if re.fullmatch(NUMBER, text) else "text"
+        # Digits that open with a zero are a code.
+        is_code = IDENTIFIER.search(name) or any(re.match(r"0[0-9]", term[1:]) for term in terms)
+        return "text" if is_code else "number"
 
-    return {link: mode(map(kind, nodes)) for link, nodes in _sample_nodes(arrivals).items()}
-
-
-def _sample_nodes(arrivals: pl.DataFrame) -> dict[int, list[int]]:
-    """Evenly spaced nodes, so that the sample does not depend on the order of the rows."""
-    step = (pl.len() // _SAMPLES).clip(1)
-    spaced = pl.col("node").sort().filter(pl.int_range(pl.len()) % step == 0).head(_SAMPLES)
-    return dict(arrivals.group_by("link").agg(spaced).iter_rows())
-
-
-def _bridges(arrivals: pl.DataFrame) -> tuple[tuple[int, int], ...]:
-    """The commonest ways to arrive at an unnamed node by one link and leave by another."""
-    pairs = (
-        arrivals.join(arrivals, on="node", suffix="_other")
-        .filter(pl.col("link") < pl.col("link_other"))
-        .group_by("link", "link_other")
-        .len()
-        .sort("len", "link", "link_other", descending=[True, False, False])
-        .head(_MAX_BRIDGES)
-    )
-    # Of a bridge's two directions, the one that ends along a stored fact reads more naturally.
-    return tuple(
-        (other, link ^ 1) if link & 1 and not other & 1 else (link, other ^ 1)
-        for link, other, _ in pairs.iter_rows()
-    )
+    def _bridges(self, crossed: Ints) -> tuple[tuple[int, int], ...]:
+        """The commonest ways to arrive at an unnamed node by one link and leave by another."""
+        unnamed = self._nodes.unnamed.nonzero()[0]
+        if len(unnamed) > 2 * _UNNAMED_JUDGED:
+            # Every link keeps some of its nodes in the sample, however rare it is.
+            sources = map(self._graph.sources_of, range(2 * len(crossed)))
+            samples = [spaced(nodes[self._nodes.unnamed[nodes]], _SAMPLES) for nodes in sources]
+            unnamed = np.unique(np.concatenate([spaced(unnamed, _UNNAMED_JUDGED), *samples]))
+        owners, exits = self._graph.exits(unnamed)
+        kept = crossed[exits >> 1]
+        bounds, arrivals = run_bounds(owners[kept]).tolist(), (exits[kept] ^ 1).tolist()
+        shapes = Counter(tuple(arrivals[first:last]) for first, last in pairwise(bounds))
+        pairs: Counter[tuple[int, int]] = Counter()
+        for links, count in shapes.items():
+            pairs.update(dict.fromkeys(combinations(sorted(links), 2), count))
+        commonest = sorted(pairs, key=lambda pair: (-pairs[pair], pair))[:_MAX_BRIDGES]
+        # Of a bridge's two directions, the one that ends along a stored fact reads more naturally.
+        return tuple(
+            (other, link ^ 1) if link & 1 and not other & 1 else (link, other ^ 1)
+            for link, other in commonest
+        )

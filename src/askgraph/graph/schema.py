@@ -62,6 +62,11 @@ class End:
 
 @dataclass(frozen=True)
 class Relation:
+    """`parents` (broader relations) and `inverse` are numbers among the schema's relations.
+
+    `is_schema` marks RDFS and OWL facts about classes and relations, such as a domain.
+    """
+
     id: str
     name: str
     head: End = End()
@@ -69,6 +74,13 @@ class Relation:
     facts: int = 0
     gives_names: bool = False
     comment: str = ""
+    parents: tuple[int, ...] = ()
+    inverse: int | None = None
+    is_schema: bool = False
+
+    @property
+    def is_followed(self) -> bool:
+        return not (self.gives_names or self.is_schema)
 
     def end(self, link: int) -> End:
         """The end at which `link` arrives."""
@@ -84,10 +96,10 @@ class Schema:
 
     @cached_property
     def hops(self) -> list[tuple[int, ...]]:
-        """The links that each hop follows. Relations that give names are not followed."""
+        """The links that each hop follows. Names and facts about the schema are not followed."""
         hops: list[tuple[int, ...]] = []
         for number, relation in enumerate(self.relations):
-            if not relation.gives_names:
+            if relation.is_followed:
                 hops += [(2 * number,), (2 * number + 1,)]
         for first, second in self.bridges:
             hops += [(first, second), (second ^ 1, first ^ 1)]
@@ -121,8 +133,8 @@ class Schema:
         def end(fields: dict[str, Any]) -> End:
             return End(tuple(fields["classes"]), tuple(fields["samples"]), fields["kind"])
 
-        relations = (
-            Relation(**fields | {"head": end(fields["head"]), "tail": end(fields["tail"])})
-            for fields in data["relations"]
-        )
-        return cls(tuple(relations), tuple(map(tuple, data["bridges"])))
+        def relation(fields: dict[str, Any]) -> Relation:
+            ends = {"head": end(fields["head"]), "tail": end(fields["tail"])}
+            return Relation(**fields | ends | {"parents": tuple(fields["parents"])})
+
+        return cls(tuple(map(relation, data["relations"])), tuple(map(tuple, data["bridges"])))

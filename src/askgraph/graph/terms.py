@@ -16,7 +16,10 @@ TAG = "\0"
 ORIGIN = "askgraph://graph"
 BASE = f"{ORIGIN}/base/"
 
-_ABSOLUTE_IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:|tag:)\S+")
+XSD = "http://www.w3.org/2001/XMLSchema#"
+
+ABSOLUTE_IRI = r"(?:[a-z][a-z0-9+.-]*://|urn:|tag:)\S+"
+_ABSOLUTE_IRI = re.compile(ABSOLUTE_IRI)
 
 
 def literal(text: str, tag: str = "") -> str:

@@ -3,14 +3,25 @@
 import csv
 import io
 import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
-from askgraph.readers.files import line_error
+from askgraph.errors import AskGraphError
+from askgraph.readers.files import NOT_TEXT, line_error
 
 SEPARATORS = "\t|;,"
+MAX_CELL_CHARACTERS = 1 << 20
+# No text holds this, so it can stand between cells whatever they contain.
+CELL_END = "\0"
 _SAMPLE_CHARACTERS = 1 << 16
+_ROWS_AT_ONCE = 200_000
+# Spreadsheets write a `sep=` line, and a table pasted from a chat keeps its fences.
+NOT_A_ROW = r"^[\s\x00]*(sep=.?|```\w*)?[\s\x00]*$"
+
+Blocks = Iterable[tuple[int, str]]
 
 
 def header_name(cell: str) -> str:
@@ -20,39 +31,71 @@ def header_name(cell: str) -> str:
 
 def sample_rows(text: str, separator: str) -> list[list[str]]:
     """The first rows that hold anything, read leniently: enough to judge a separator."""
-    rows = csv.reader(io.StringIO(text.lstrip()[:_SAMPLE_CHARACTERS]), delimiter=separator)
+    sample = io.StringIO(text.lstrip()[:_SAMPLE_CHARACTERS])
+    rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
     stripped = ([cell.strip() for cell in row] for row in rows)
     return [row for row in stripped if any(row)]
 
 
 def split_rows(path: Path, text: str, separator: str) -> pl.DataFrame:
     """The rows that hold anything, as the columns `line` and `cells` (stripped strings)."""
-    text = text.replace("\N{NO-BREAK SPACE}", " ")
-    rows = _split_quoted(path, text, separator) if '"' in text else None
-    if rows is None:
-        cells = pl.Series("cells", text.split("\n")).str.split(separator)
-        rows = cells.to_frame().with_row_index("line", 1)
-    rows = rows.with_columns(pl.col("cells").list.eval(pl.element().str.strip_chars()))
-    # Spreadsheets write a `sep=` line, and a table pasted from a chat keeps its fences.
-    return rows.filter(~pl.col("cells").list.join("").str.contains(r"^(sep=|```\w*)?$"))
+    rows = pl.concat(row_batches(path, lambda: [(1, text)], separator))
+    cells = pl.col("row").str.split(CELL_END).list.eval(pl.element().str.strip_chars())
+    return rows.select("line", cells=cells)
 
 
-def _split_quoted(path: Path, text: str, separator: str) -> pl.DataFrame | None:
-    """None where quotation marks are plain text, as they often are beside tabs and bars."""
-    may_be_plain = separator in "\t|"
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=True)
-    lines, rows = [1], []
+def numbered_lines(first: int, text: str) -> pl.DataFrame:
+    """The columns `line` and `row`."""
+    return (
+        pl.Series("row", [text]).str.split("\n").explode().to_frame().with_row_index("line", first)
+    )
+
+
+def row_batches(path: Path, read: Callable[[], Blocks], separator: str) -> Iterator[pl.DataFrame]:
+    """The rows that hold anything: `line`, and `row`, which has `CELL_END` between its cells."""
+    holds_something = ~pl.col("row").str.contains(NOT_A_ROW)
+    opens_cell = re.compile(f'(?:^|[\n{separator}]) *"')
+    blocks, may_quote = _cleaned(path, read()), True
+    for first, text in blocks:
+        if may_quote and '"' in text and opens_cell.search(text):
+            if separator not in "\t|" or _is_quoted(path, read(), separator):
+                rows = _quoted_rows(path, chain([(first, text)], blocks), separator, first)
+                while batch := list(islice(rows, _ROWS_AT_ONCE)):
+                    columns = {"line": pl.UInt32, "row": pl.String}
+                    yield pl.DataFrame(batch, columns, orient="row").filter(holds_something)
+                return
+            may_quote = False
+        yield numbered_lines(first, text.replace(separator, CELL_END)).filter(holds_something)
+
+
+def _cleaned(path: Path, blocks: Blocks) -> Iterator[tuple[int, str]]:
+    for first, text in blocks:
+        if (place := text.find(CELL_END)) >= 0:
+            line = first + text.count("\n", 0, place)
+            raise line_error(path, line, NOT_TEXT)
+        yield first, text.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _quoted_rows(
+    path: Path, blocks: Blocks, separator: str, first: int = 1
+) -> Iterator[tuple[int, str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    lines = chain.from_iterable(io.StringIO(text) for _, text in blocks)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    line = first
     try:
         for row in reader:
-            # A stray mark would swallow whole rows, up to the next one.
-            spans_lines = reader.line_num > lines[-1]
-            if spans_lines and may_be_plain and any(separator in c and "\n" in c for c in row):
-                return None
-            rows.append(row)
-            lines.append(reader.line_num + 1)
+            yield line, CELL_END.join(row)
+            line = first + reader.line_num
     except csv.Error as error:
-        if may_be_plain:
-            return None
-        raise line_error(path, lines[-1], f"a quoted cell is malformed ({error})") from None
-    columns = pl.Schema({"line": pl.UInt32(), "cells": pl.List(pl.String)})
-    return pl.DataFrame({"line": lines[:-1], "cells": rows}, schema=columns)
+        raise line_error(path, line, f"a quoted cell is malformed ({error})") from None
+
+
+def _is_quoted(path: Path, blocks: Blocks, separator: str) -> bool:
+    """Beside tabs and bars, quotation marks are often plain text."""
+    try:
+        # A stray mark would swallow whole rows, up to the next one.
+        rows = _quoted_rows(path, blocks, separator)
+        return not any("\n" in row and separator in row for _, row in rows)
+    except AskGraphError:
+        return False

@@ -1,16 +1,22 @@
-"""RDF files, parsed by pyoxigraph."""
+"""RDF. pyoxigraph parses it, and rewrites it as plain N-Triples lines that Polars can split.
 
-import codecs
+Lines that are in that plain form already, as nearly all of a dump's are, go straight to Polars.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 import polars as pl
-from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+from pyoxigraph import RdfFormat, parse, serialize
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.terms import BASE, BLANK, ENTITY, ORIGIN, literal
+from askgraph.graph.terms import BASE, BLANK, ENTITY, LITERAL, ORIGIN, TAG, XSD
 from askgraph.readers.blank_nodes import name_blank_nodes
-from askgraph.readers.files import format_suffix, line_error, open_bytes
+from askgraph.readers.delimited import numbered_lines
+from askgraph.readers.files import line_error, open_bytes, text_blocks
 
 RDF_FORMATS = {
     ".ttl": RdfFormat.TURTLE,
@@ -20,44 +26,117 @@ RDF_FORMATS = {
     ".n3": RdfFormat.N3,
     ".rdf": RdfFormat.RDF_XML,
     ".owl": RdfFormat.RDF_XML,
-    ".xml": RdfFormat.RDF_XML,
     ".jsonld": RdfFormat.JSON_LD,
 }
-_STRING = "http://www.w3.org/2001/XMLSchema#string"
+_FACTS_AT_ONCE = 200_000
+_IRI_TEXT = r"(?:[A-Za-z0-9._~!$&'()*+,;=:@/?\u00a0-\ud7ff-]|%[0-9A-Fa-f]{2})*"
+_IRI = rf"<https?://[A-Za-z0-9.-]+(?:/{_IRI_TEXT})?(?:#{_IRI_TEXT})?>"
+_LITERAL = rf'"[^"\\\x00]*"(?:@[a-z]{{2,3}}|\^\^{_IRI})?'
+_PLAIN_LINE = rf"^{_IRI} {_IRI} (?:{_IRI}|{_LITERAL}) \.$"
 
 
-def read_rdf(path: Path, scope: str) -> pl.DataFrame:
+def read_rdf(path: Path, syntax: RdfFormat, scope: str) -> Iterator[pl.DataFrame]:
     """The file's facts, with named graphs merged. `scope` keeps its blank nodes its own."""
-    with open_bytes(path) as file:
-        if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
-            file.seek(0)
+    if syntax == RdfFormat.N_TRIPLES:
+        blocks = (numbered_lines(first, text) for first, text in text_blocks(path))
+        yield from _with_named_blanks((f for b in blocks for f in _read_lines(path, b)), scope)
+    else:
+        with open_bytes(path) as file:
+            yield from read_rdf_content(str(path), file, syntax, scope)
+
+
+def read_rdf_content(
+    where: str, content: IO[bytes] | str, syntax: RdfFormat, scope: str
+) -> Iterator[pl.DataFrame]:
+    try:
+        yield from _with_named_blanks(_parse(where, content, syntax), scope)
+    except SyntaxError as error:
+        raise _malformed(where, error, error.lineno) from None
+
+
+def _read_lines(path: Path, lines: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    is_plain = lines.lazy().select(pl.col("row").str.contains(_PLAIN_LINE)).collect().to_series()
+    yield _split(lines["row"].filter(is_plain), has_base=False)
+    others = lines.filter(~is_plain, pl.col("row") != "")
+    text = others["row"].str.join("\n").item()
+    try:
+        yield from list(_parse(str(path), text, RdfFormat.N_TRIPLES))
+    except SyntaxError as error:
+        # Strictly, only Turtle may have relative IRIs, but files called .nt have them too.
         try:
-            quads = parse(file, RDF_FORMATS[format_suffix(path)], base_iri=BASE)
-            rows = [
-                (_term(path, quad.subject), _iri(quad.predicate), _term(path, quad.object))
-                for quad in quads
-            ]
-        except SyntaxError as error:
-            cause = " ".join(error.msg.split())
-            if error.lineno is None:
-                raise AskGraphError(f"{path}: {cause}") from None
-            raise line_error(path, error.lineno, cause.partition(": ")[2] or cause) from None
-    columns = dict.fromkeys(("head", "relation", "tail"), pl.String)
-    return name_blank_nodes(pl.DataFrame(rows, schema=columns, orient="row"), scope)
+            yield from list(_parse(str(path), text, RdfFormat.TURTLE))
+        except SyntaxError:
+            line = others["line"][min(error.lineno or 1, len(others)) - 1]
+            raise _malformed(str(path), error, line) from None
 
 
-def _iri(node: NamedNode) -> str:
-    return node.value.removeprefix(BASE).removeprefix(ORIGIN)
+def _parse(where: str, content: IO[bytes] | str, syntax: RdfFormat) -> Iterator[pl.DataFrame]:
+    triples = map(attrgetter("triple"), parse(content, syntax, base_iri=BASE))
+    try:
+        while data := serialize(islice(triples, _FACTS_AT_ONCE), format=RdfFormat.N_TRIPLES):
+            lines = numbered_lines(0, data.decode().rstrip("\n"))["row"]
+            if len(nested := lines.filter(lines.str.contains(r"^\S+ \S+ <<"))):
+                raise AskGraphError(
+                    f"{where}: facts about facts are not supported: {nested[0][:200]}"
+                )
+            yield _split(lines, has_base=ORIGIN.encode() in data)
+    except (MemoryError, ValueError) as error:
+        raise AskGraphError(f"{where}: {error}") from None
 
 
-def _term(path: Path, node: Any) -> str:
-    if isinstance(node, NamedNode):
-        return ENTITY + _iri(node)
-    if isinstance(node, Literal):
-        if node.language:
-            return literal(node.value, f"@{node.language}")
-        datatype = _iri(node.datatype)
-        return literal(node.value, "" if datatype == _STRING else datatype)
-    if isinstance(node, BlankNode):
-        return BLANK + node.value
-    raise AskGraphError(f"{path}: facts about facts are not supported, as in {node}")
+def _malformed(where: str, error: SyntaxError, line: int | None) -> AskGraphError:
+    cause = " ".join(error.msg.split())[:300]
+    if "LoadDocumentCallback" in cause:
+        cause = "its @context is another document, which is never fetched; put it in the file"
+    if line is None:
+        return AskGraphError(f"{where}: {cause}")
+    return line_error(where, line, cause.partition(": ")[2] or cause)
+
+
+def _split(lines: pl.Series, *, has_base: bool) -> pl.DataFrame:
+    def identifier(bracketed: pl.Expr) -> pl.Expr:
+        inner = bracketed.str.strip_prefix("<").str.strip_suffix(">")
+        return inner.str.strip_prefix(BASE).str.strip_prefix(ORIGIN) if has_base else inner
+
+    def node(written: pl.Expr) -> pl.Expr:
+        kind = pl.when(written.str.starts_with("<")).then(pl.lit(ENTITY)).otherwise(pl.lit(BLANK))
+        return kind + identifier(written)
+
+    head, relation, tail = (pl.col(f"field_{n}") for n in range(3))
+    fields = pl.col("row").str.strip_suffix(" .").str.splitn(" ", 3)
+    parts = lines.to_frame("row").lazy().select(fields).unnest("row").collect().lazy()
+    is_literal = tail.str.starts_with('"')
+    links = parts.filter(~is_literal).select(
+        head=node(head), relation=identifier(relation), tail=node(tail)
+    )
+
+    # No tag holds a quotation mark, so the last one closes the text.
+    suffix = tail.str.split('"').list.last()
+    tag = identifier(pl.col("suffix").str.strip_prefix("^^")).replace(f"{XSD}string", "")
+    values = (
+        parts.filter(is_literal)
+        .with_columns(suffix=suffix)
+        .with_columns(quoted=tail.str.strip_suffix(pl.col("suffix")))
+        .collect()
+    )
+    texts = values["quoted"].str.strip_prefix('"').str.strip_suffix('"')
+    if len(escaped := texts.str.contains("\\", literal=True).arg_true()):
+        texts = texts.scatter(escaped, values["quoted"][escaped].str.json_decode(pl.String))
+    literals = values.lazy().select(
+        head=node(head),
+        relation=identifier(relation),
+        tail=pl.concat_str(pl.lit(LITERAL), texts, pl.lit(TAG), tag),
+    )
+    return pl.concat([links, literals]).collect()
+
+
+def _with_named_blanks(batches: Iterable[pl.DataFrame], scope: str) -> Iterator[pl.DataFrame]:
+    """A blank node's id derives from all of its facts, so those wait until the end."""
+    waiting = []
+    for facts in batches:
+        has_blank = facts["head"].str.starts_with(BLANK) | facts["tail"].str.starts_with(BLANK)
+        if has_blank.any():
+            waiting.append(facts.filter(has_blank))
+        yield facts.filter(~has_blank)
+    if waiting:
+        yield name_blank_nodes(pl.concat(waiting), scope)

@@ -1,58 +1,185 @@
-"""Choosing a reader for each source file."""
+"""Choosing a reader for each source."""
 
+import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
+from pyoxigraph import RdfFormat
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.naming import name_rank
+from askgraph.graph.facts import FactTable
+from askgraph.graph.name_fields import CERTAIN_ROLES, name_role
+from askgraph.graph.options import Options
 from askgraph.graph.terms import term_id
-from askgraph.readers.files import format_suffix
+from askgraph.readers.delimited import header_name
+from askgraph.readers.files import NotAGraphError, format_suffix, open_bytes
+from askgraph.readers.folders import TEXT_SUFFIXES, check_suffix, files_in
+from askgraph.readers.frames import parquet_sheet, workbook_sheets
+from askgraph.readers.json_files import read_json
+from askgraph.readers.layouts import triple_columns
+from askgraph.readers.nested import check_xml
+from askgraph.readers.node_link import read_graphml
+from askgraph.readers.objects import read_object
+from askgraph.readers.property_csv import is_property_header, read_property_tables
 from askgraph.readers.rdf import RDF_FORMATS, read_rdf
-from askgraph.readers.triples import read_triples
+from askgraph.readers.reading import Reading
+from askgraph.readers.sheets import Sheet, text_sheet
+from askgraph.readers.tables import read_tables
+from askgraph.readers.triples import read_triples, settle_tails
 
-_TABLE_SUFFIXES = (".tsv", ".csv", ".txt", ".psv", ".tab", "")
+_QUESTION_COLUMNS = {"question", "rawquestion"}
+_XML_OPENING = re.compile(rb"\s*<(\?xml|!|[\w:]+\s+xmlns)")
 
 
-def read_facts(paths: Sequence[Path]) -> pl.DataFrame:
+def read_facts(sources: Sequence[Any], options: Options | None = None) -> pl.DataFrame:
     """All the sources' facts: head and tail as terms, and the relation's id."""
-    tables = []
-    same_name: Counter[str] = Counter()
-    for path in paths:
-        suffix = format_suffix(path)
-        if suffix in RDF_FORMATS:
-            same_name[path.name] += 1
-            table = read_rdf(path, scope=f"{path.name}/{same_name[path.name]}")
-        elif suffix in _TABLE_SUFFIXES:
-            table = read_triples(path)
+    return read_sources(sources, Reading(options or Options())).decode()
+
+
+def read_sources(sources: Sequence[Any], reading: Reading) -> FactTable:
+    """A source is the path of a file or a folder, or something that `read_object` takes."""
+    table = FactTable.encode(_Gatherer(reading).facts(sources))
+    if not len(table):
+        names = ", ".join(str(source) for source in sources if isinstance(source, Path))
+        skipped = "".join(f"; {Path(s['source']).name}: {s['reason']}" for s in reading.skipped[:3])
+        raise AskGraphError(f"{names or 'the source'}: it holds no facts{skipped}")
+    settle_tails(table, reading)
+    return table
+
+
+class _Gatherer:
+    """Triples stream through. Other tables wait, because they refer to each other."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._same_name: Counter[str] = Counter()
+        self._property_tables: list[Sheet] = []
+        self._tables: list[Sheet] = []
+
+    def facts(self, sources: Sequence[Any]) -> Iterator[pl.DataFrame]:
+        for source in sources:
+            if not isinstance(source, Path):
+                found = read_object(source, "", self._scope(""), self._reading)
+                yield from self._sort(source, found, is_chosen=True)
+            elif source.is_dir():
+                for path in files_in(source):
+                    with self._skipping(path):
+                        check_suffix(path, is_chosen=False)
+                        yield from self._sort(path, self._open(path), is_chosen=False)
+            else:
+                check_suffix(source, is_chosen=True)
+                yield from self._sort(source, self._open(source), is_chosen=True)
+        yield from read_property_tables(self._property_tables, self._reading)
+        yield from read_tables(self._tables, self._reading)
+
+    @contextmanager
+    def _skipping(self, source: object) -> Iterator[None]:
+        try:
+            yield
+        except NotAGraphError as error:
+            self._reading.skip(source, error.reason)
+
+    def _scope(self, name: str) -> str:
+        self._same_name[name] += 1
+        return f"{name}/{self._same_name[name]}"
+
+    def _open(self, path: Path) -> Iterator[pl.DataFrame | Sheet]:
+        suffix, scope, reading = format_suffix(path), self._scope(path.name), self._reading
+        if suffix in TEXT_SUFFIXES:
+            yield text_sheet(path)
+        elif suffix == ".parquet":
+            yield parquet_sheet(path)
+        elif suffix in (".xlsx", ".xlsm"):
+            yield from workbook_sheets(path)
+        elif "json" in suffix:
+            yield from read_json(path, scope, reading)
+        elif (syntax := _rdf_syntax(path)) is None:
+            reading.note(path, "GraphML")
+            yield from read_graphml(path, reading)
         else:
-            known = " ".join(filter(None, (*_TABLE_SUFFIXES, *RDF_FORMATS)))
-            raise AskGraphError(
-                f"{path}: cannot read {suffix} files as a graph; use one of {known}"
+            reading.note(path, syntax.name)
+            yield from read_rdf(path, syntax, scope)
+
+    def _sort(
+        self, source: object, parts: Iterator[pl.DataFrame | Sheet], *, is_chosen: bool
+    ) -> Iterator[pl.DataFrame]:
+        holds_facts = False
+        for part in parts:
+            if isinstance(part, pl.DataFrame):
+                holds_facts |= len(part) > 0
+                yield part
+            else:
+                holds_facts = True
+                with self._skipping(part.where):
+                    yield from self._sort_sheet(part, is_chosen=is_chosen)
+        if not holds_facts:
+            raise NotAGraphError(
+                source if isinstance(source, Path) else "the source", "it holds no facts"
             )
-        if table.is_empty():
-            raise AskGraphError(f"{path}: the file holds no facts")
-        tables.append(table)
-    return pl.concat(tables)
+
+    def _sort_sheet(self, sheet: Sheet, *, is_chosen: bool) -> Iterator[pl.DataFrame]:
+        header = sheet.top[sheet.first_row][1]
+        if not is_chosen:
+            _check_is_graph(sheet, header)
+        if is_property_header(header):
+            waiting = self._property_tables
+        elif columns := triple_columns(sheet, self._reading.options):
+            yield from read_triples(sheet, columns, self._reading)
+            return
+        else:
+            waiting = self._tables
+        if len(sheet.top) == sheet.first_row + 1:
+            raise NotAGraphError(sheet.where, "it has a header and no rows")
+        waiting.append(sheet)
 
 
-def thin_out(facts: pl.DataFrame, percent: int) -> pl.DataFrame:
-    """An incomplete graph: every name, and the other facts whose checksum is under `percent`."""
+def _check_is_graph(sheet: Sheet, header: list[str]) -> None:
+    rows = [cells for _, cells in sheet.top[sheet.first_row :]]
+    are_questions = 2 * sum(cells[0].endswith("?") or "[" in cells[0][1:] for cells in rows) > len(
+        rows
+    )
+    if _QUESTION_COLUMNS & set(map(header_name, header)) or (are_questions and len(header) < 3):
+        raise NotAGraphError(sheet.where, "it holds questions")
+    is_even = len(header) > 1 and sum(len(cells) == len(header) for cells in rows) >= 0.8 * len(
+        sheet.top
+    )
+    if format_suffix(Path(sheet.where)) == ".txt" and not is_even:
+        raise NotAGraphError(sheet.where, "it is text, not a table")
+
+
+def _rdf_syntax(path: Path) -> RdfFormat | None:
+    """None for GraphML."""
+    suffix = format_suffix(path)
+    if suffix == ".owl":
+        with open_bytes(path) as file:
+            if not _XML_OPENING.match(file.read(1000)):
+                return RdfFormat.TURTLE
+    if RDF_FORMATS.get(suffix, RdfFormat.RDF_XML) != RdfFormat.RDF_XML:
+        return RDF_FORMATS[suffix]
+    root = check_xml(path)
+    if root == "graphml":
+        return None
+    if root != "RDF" and suffix != ".rdf":
+        raise NotAGraphError(path, f"the XML is <{root}>, not RDF/XML or GraphML")
+    return RdfFormat.RDF_XML
+
+
+def thin_out(table: FactTable, percent: int, options: Options) -> None:
+    """Keep every name, and the other facts whose checksum is under `percent`."""
     if not 0 < percent <= 100:
         raise AskGraphError(f"the percentage of facts to keep is 1 to 100, not {percent}")
     if percent == 100:
-        return facts
-    naming = {name for name in facts["relation"].unique() if name_rank(name) is not None}
-    kept = facts.filter(
-        [
-            relation in naming
-            or zlib.crc32(f"{term_id(head)}\t{relation}\t{term_id(tail)}".encode()) % 100 < percent
-            for head, relation, tail in facts.iter_rows()
-        ]
-    )
-    if kept.is_empty():
+        return
+    ids = list(map(term_id, table.terms))
+    for relation, pairs in table.pairs.items():
+        if name_role(relation, options) not in CERTAIN_ROLES:
+            facts = (f"{ids[head]}\t{relation}\t{ids[tail]}" for head, tail in pairs.T.tolist())
+            kept = [zlib.crc32(fact.encode()) % 100 < percent for fact in facts]
+            table.pairs[relation] = pairs[:, kept]
+    if not len(table):
         raise AskGraphError(f"no facts are left at {percent}%")
-    return kept

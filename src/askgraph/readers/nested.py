@@ -1,0 +1,70 @@
+"""Limits on JSON and XML, checked before a parser that could be exhausted sees the file."""
+
+import re
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+import numpy as np
+import orjson
+
+from askgraph.errors import AskGraphError
+from askgraph.readers.files import line_error, open_bytes
+
+MAX_DEPTH = 100
+MAX_ENTITY_CHARACTERS = 500
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit"
+_NOT_BRACKETS = bytes(set(range(256)) - set(b'[]{}"'))
+
+
+def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
+    if text.count("[") + text.count("{") > MAX_DEPTH:
+        unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
+        marks = np.frombuffer(unescaped.translate(None, _NOT_BRACKETS), np.uint8)
+        is_quote = marks == ord('"')
+        brackets = marks[~is_quote & ~np.logical_xor.accumulate(is_quote)]
+        if np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0) > MAX_DEPTH:
+            raise AskGraphError(f"{path}: {_TOO_DEEP}")
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise line_error(path, first_line + error.lineno - 1, f"not JSON ({error.msg})") from None
+
+
+def check_xml(path: Path) -> str:
+    """Return the root element's name, without its prefix."""
+    parser = expat.ParserCreate()
+    sizes: dict[str, int] = {}
+    open_elements: list[str] = []
+    roots: list[str] = []
+
+    def refuse(cause: str) -> AskGraphError:
+        return line_error(path, parser.CurrentLineNumber, cause)
+
+    def declare(name: str, _is_parameter: bool, value: str | None, *_: object) -> None:
+        if value is None:
+            raise refuse(f"the entity {name} refers to another file, which is never opened")
+        sizes[name] = len(value) + sum(sizes.get(used, 0) for used in re.findall(r"&(.+?);", value))
+        if sizes[name] > MAX_ENTITY_CHARACTERS:
+            raise refuse(f"an XML entity may stand for {MAX_ENTITY_CHARACTERS} characters at most")
+
+    def enter(name: str, _attributes: object) -> None:
+        if not open_elements:
+            roots.append(name)
+        open_elements.append(name)
+        if len(open_elements) > MAX_DEPTH:
+            raise refuse(_TOO_DEEP)
+
+    def comment(text: str) -> None:
+        # The RDF parser would act on a declaration even here.
+        if "<!ENTITY" in text and "&" in text and not roots:
+            raise refuse("a comment holds an XML entity; remove it")
+
+    parser.EntityDeclHandler, parser.CommentHandler = declare, comment
+    parser.StartElementHandler, parser.EndElementHandler = enter, lambda _: open_elements.pop()
+    with open_bytes(path) as file:
+        try:
+            parser.ParseFile(file)
+        except (expat.ExpatError, LookupError, ValueError) as error:
+            raise refuse(f"not XML ({str(error).partition(':')[0]})") from None
+    return roots[0].rpartition(":")[2]

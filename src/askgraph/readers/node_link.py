@@ -1,0 +1,142 @@
+"""Property graphs given as nodes and edges: GraphML, node-link JSON and NetworkX."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import polars as pl
+
+from askgraph.errors import AskGraphError
+from askgraph.graph.terms import ENTITY
+from askgraph.readers.cells import ValueReader
+from askgraph.readers.files import open_bytes
+from askgraph.readers.frames import cell_text, records_frame
+from askgraph.readers.list_cells import bracket_mark, split_cells
+from askgraph.readers.properties import edge_facts, held_classes, held_values, with_heads
+from askgraph.readers.reading import Reading
+
+Node = tuple[Any, Mapping[Any, Any]]
+Edge = tuple[Any, Any, Mapping[Any, Any]]
+_CLASS_FIELDS = ("labelv", "labels", "~label")
+_RELATION_FIELDS = (
+    "labele",
+    "relation",
+    "relationship",
+    "predicate",
+    "~label",
+    "label",
+    "type",
+    "rel",
+)
+_UNNAMED_RELATION = "links to"
+
+
+def read_nodes_and_edges(
+    where: str, nodes: Sequence[Node], edges: Sequence[Edge], is_directed: bool, reading: Reading
+) -> Iterator[pl.DataFrame]:
+    def terms(ids: Iterator[Any]) -> pl.Series:
+        texts = pl.Series(list(map(cell_text, ids)), dtype=pl.String)
+        if texts.has_nulls() or (texts == "").any():
+            raise AskGraphError(f"{where}: a node or an end of an edge has no id")
+        return ENTITY + texts
+
+    def holdings(columns: list[pl.Series]) -> pl.DataFrame:
+        return held_values(
+            columns, ValueReader(where, columns.copy, reading.options), reading.options
+        )
+
+    columns = _columns([properties for _, properties in nodes])
+    classes = [columns.pop(name) for name in list(columns) if name.lower() in _CLASS_FIELDS]
+    # Beside a name, a label is the node's class.
+    if (
+        "label" in columns
+        and "name" in columns
+        and columns["label"].drop_nulls().is_duplicated().any()
+    ):
+        classes.append(columns.pop("label"))
+    parts = [held_classes(split_cells(cells, bracket_mark(cells) or ":")) for cells in classes]
+    held = pl.concat([holdings(list(columns.values())), *parts])
+    yield with_heads(held, terms(node for node, _ in nodes))
+
+    columns = _columns([properties for *_, properties in edges])
+    spelled = {name.lower(): name for name in columns}
+    named = next((columns.pop(spelled[f]) for f in _RELATION_FIELDS if f in spelled), None)
+    ends = pl.DataFrame({"head": terms(e[0] for e in edges), "tail": terms(e[1] for e in edges)})
+    facts = ends.with_columns(relation=pl.lit(named, pl.String).fill_null(_UNNAMED_RELATION))
+    yield from edge_facts(facts, holdings(list(columns.values())), is_directed=is_directed)
+
+
+def _columns(records: list[Mapping[Any, Any]]) -> dict[str, pl.Series]:
+    return {
+        cells.name: cells.str.strip_chars().replace("", None) for cells in records_frame(records)
+    }
+
+
+def read_networkx(graph: Any, reading: Reading) -> Iterator[pl.DataFrame]:
+    edges = list(graph.edges(data=True))
+    if graph.is_multigraph():
+        edges = [
+            (a, b, _with_key(key, data)) for a, b, key, data in graph.edges(keys=True, data=True)
+        ]
+    nodes = list(graph.nodes(data=True))
+    return read_nodes_and_edges("the graph", nodes, edges, graph.is_directed(), reading)
+
+
+def _with_key(key: Any, data: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """A multigraph's key is its relation, unless it is a serial number."""
+    is_named = any(str(name).lower() in _RELATION_FIELDS for name in data)
+    return {**data, "relation": key} if isinstance(key, str) and not is_named else data
+
+
+def read_node_link(path: Path, data: dict[str, Any], reading: Reading) -> Iterator[pl.DataFrame]:
+    listed = data["nodes"], data.get("links", data.get("edges"))
+    if not all(
+        isinstance(items, list) and all(isinstance(i, dict) for i in items) for items in listed
+    ):
+        raise AskGraphError(f"{path}: nodes and links must be lists of objects")
+    nodes: list[Node] = [(node.pop("id", number), node) for number, node in enumerate(listed[0])]
+    edges: list[Edge] = []
+    for edge in listed[1]:
+        ends = edge.pop("source", edge.pop("from", None)), edge.pop("target", edge.pop("to", None))
+        edge.pop("id", None)
+        edges.append((*ends, _with_key(edge.pop("key", None), edge)))
+    is_directed = data.get("directed") is not False
+    return read_nodes_and_edges(str(path), nodes, edges, is_directed, reading)
+
+
+def read_graphml(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
+    """`check_xml` must have passed the file."""
+    with open_bytes(path) as file:
+        try:
+            root = ElementTree.parse(file).getroot()
+        except ElementTree.ParseError as error:
+            raise AskGraphError(f"{path}: not XML ({error})") from None
+    if root.find(".//{*}hyperedge") is not None:
+        raise AskGraphError(f"{path}: hyperedges are not supported")
+    keys = {key.get("id"): key for key in root.iterfind("{*}key")}
+
+    def properties(element: ElementTree.Element, kind: str) -> dict[str, str | None]:
+        found = {
+            key.get("attr.name", identifier or ""): key.findtext("{*}default")
+            for identifier, key in keys.items()
+            if key.get("for", "all") in (kind, "all") and len(key)
+        }
+        for data in element.iterfind("{*}data"):
+            identifier = data.get("key", "")
+            if not len(data):
+                found[keys.get(identifier, data).get("attr.name", identifier)] = data.text
+            # yEd keeps the label inside its drawing instructions.
+            elif label := data.findtext(f".//{{*}}{kind.title()}Label"):
+                found["label"] = label
+        return found
+
+    nodes = [(node.get("id"), properties(node, "node")) for node in root.iterfind(".//{*}node")]
+    by_direction: dict[bool, list[Edge]] = {True: [], False: []}
+    for graph in root.iterfind(".//{*}graph"):
+        usual = str(graph.get("edgedefault") != "undirected").lower()
+        for edge in graph.iterfind("{*}edge"):
+            found = edge.get("source"), edge.get("target"), properties(edge, "edge")
+            by_direction[edge.get("directed", usual) in ("true", "1")].append(found)
+    yield from read_nodes_and_edges(str(path), nodes, by_direction[True], True, reading)
+    yield from read_nodes_and_edges(str(path), [], by_direction[False], False, reading)

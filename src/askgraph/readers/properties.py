@@ -1,0 +1,95 @@
+"""Things and edges with properties, as facts. Tables and property graphs both end here."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote
+
+import polars as pl
+from xxhash import xxh3_64_hexdigest
+
+from askgraph.graph.facts import ROLES
+from askgraph.graph.name_fields import CERTAIN_ROLES, Role, name_role
+from askgraph.graph.options import Options, is_listed
+from askgraph.graph.schema import CLASS_RELATIONS, spell_out
+from askgraph.graph.terms import BLANK, ENTITY
+from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
+from askgraph.readers.list_cells import bracket_mark, split_cells
+
+TYPE = "type"
+_CLASS = f"{ENTITY}urn:class:"
+_HELD = {"row": pl.UInt32, "relation": pl.String, "tail": pl.String}
+
+
+def class_term(name: str) -> str:
+    """A class is named by the end of its id, and no table or property graph spells an id so."""
+    return _CLASS + quote(name, safe="")
+
+
+def held(rows: pl.Series, relation: str | pl.Series, tails: str | pl.Series) -> pl.DataFrame:
+    """What rows hold: the columns row, relation and tail. A head is given to each row later."""
+    return rows.to_frame("row").with_columns(relation=pl.lit(relation), tail=pl.lit(tails))
+
+
+def row_numbers(count: int) -> pl.Series:
+    return pl.int_range(count, dtype=pl.UInt32, eager=True)
+
+
+def held_classes(cells: pl.DataFrame) -> pl.DataFrame:
+    """`cells` is as `split_cells` gives it."""
+    cells = cells.filter(~pl.col("cell").str.contains(PLACEHOLDER) | (pl.col("cell") == "NA"))
+    terms = {name: class_term(name) for name in cells["cell"].unique()}
+    return held(cells["row"], TYPE, cells["cell"].replace(terms))
+
+
+def held_values(
+    columns: Iterable[pl.Series],
+    reader: ValueReader,
+    options: Options,
+    marks: Mapping[str, str | None] | None = None,
+) -> pl.DataFrame:
+    """Each cell as a literal, or as a class under "type". `marks` has the columns of lists."""
+    parts = [pl.DataFrame(schema=_HELD)]
+    for column in columns:
+        field = column.name
+        cells = split_cells(column, (marks or {}).get(field) or bracket_mark(column))
+        if spell_out(field) in CLASS_RELATIONS or is_listed(options.types, field):
+            parts.append(held_classes(cells))
+        elif name_role(field, options) in (*CERTAIN_ROLES, Role.TITLE):
+            parts.append(held(cells["row"], field, text_terms(cells["cell"])))
+        elif len(cells):
+            parts.append(held(cells["row"], field, reader.terms(cells["cell"], field)))
+    return pl.concat(parts)
+
+
+def with_heads(holdings: pl.DataFrame, heads: pl.Series) -> pl.DataFrame:
+    return holdings.with_columns(head=heads[holdings["row"]]).select(ROLES)
+
+
+def blank_heads(holdings: pl.DataFrame, count: int) -> pl.Series:
+    """A blank node for each of `count` rows, whose id derives from what the row holds."""
+    content = pl.concat_str("relation", "tail", separator="\t").sort().str.join("\n")
+    rows = holdings.group_by("row").agg(content=content)
+    contents = pl.repeat("", count, eager=True).scatter(rows["row"], rows["content"])
+    digests = list(map(xxh3_64_hexdigest, contents.cast(pl.Binary).to_list()))
+    return f"{BLANK}_:" + number_twins(pl.Series(digests, dtype=pl.String), "-{}")
+
+
+def number_twins(ids: pl.Series, pattern: str) -> pl.Series:
+    """The second and later of equal ids get their number after them, written by `pattern`."""
+    copy = pl.int_range(1, pl.len() + 1).over("id")
+    numbered = pl.when(copy > 1).then(pl.col("id") + pl.format(pattern, copy)).otherwise("id")
+    return ids.to_frame("id").select(numbered).to_series()
+
+
+def edge_facts(
+    edges: pl.DataFrame, holdings: pl.DataFrame, *, is_directed: bool = True
+) -> Iterator[pl.DataFrame]:
+    """Each edge as a fact; one that holds properties is also an unnamed node between its ends."""
+    yield edges.select(ROLES)
+    if not is_directed:
+        yield edges.select(head="tail", relation="relation", tail="head")
+    if len(holdings):
+        rows = holdings["row"].unique()
+        heads, relations, tails = edges[rows].select(ROLES)
+        ends = held(rows, relations + " from", heads), held(rows, relations + " to", tails)
+        holdings = pl.concat([holdings, *ends])
+        yield with_heads(holdings, blank_heads(holdings, len(edges)))

@@ -1,0 +1,74 @@
+"""One reading of some sources: what the readers are told, and what they note for the user."""
+
+import copy
+import io
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from askgraph.graph.index import Index
+from askgraph.graph.options import Options
+from askgraph.readers.table_plans import Plan
+
+_LOOKUPS = "lookups.parquet"
+
+
+@dataclass
+class Reading:
+    """An update resumes the reading that built its index, so that new rows are read like the old.
+
+    `lookups` says, for a table and a column, which row's term each cell stands for.
+    `shared_spaces` are the Neo4j id spaces whose ids clash. `kinds` has the kind of each indexed
+    relation's tails. `untyped` has the relations whose tails came as bare text, each with its first
+    source and that source's separator.
+    """
+
+    options: Options = field(default_factory=Options)
+    plans: dict[str, Plan] = field(default_factory=dict)
+    lookups: dict[tuple[str, str], pl.DataFrame] = field(default_factory=dict)
+    shared_spaces: set[str] = field(default_factory=set)
+    kinds: dict[str, str] = field(default_factory=dict)
+    untyped: dict[str, tuple[str, str]] = field(default_factory=dict)
+    read: list[dict[str, Any]] = field(default_factory=list)
+    skipped: list[dict[str, Any]] = field(default_factory=list)
+
+    def note(self, source: object, layout: str) -> None:
+        self.read.append({"source": Path(str(source)).name, "as": layout})
+
+    def skip(self, source: object, reason: str) -> None:
+        self.skipped.append({"source": Path(str(source)).name, "reason": reason})
+
+    def save(self, generation: Path | None) -> dict[str, Any]:
+        """Write the lookups, and return the rest for the manifest."""
+        if generation and self.lookups:
+            parts = (
+                lookup.with_columns(table=pl.lit(table), column=pl.lit(column)).sort("cell", "term")
+                for (table, column), lookup in sorted(self.lookups.items())
+            )
+            pl.concat(parts).write_parquet(content := io.BytesIO())
+            (generation / _LOOKUPS).write_bytes(content.getbuffer())
+        return {
+            "plans": {name: asdict(plan) for name, plan in self.plans.items()},
+            "shared_spaces": sorted(self.shared_spaces),
+            "read": self.read,
+            "skipped": self.skipped,
+        }
+
+    @classmethod
+    def resume(cls, index: Index) -> "Reading":
+        saved = copy.deepcopy(index.reading)
+        reading = cls(
+            Options(**saved["options"]),
+            {name: Plan(**plan) for name, plan in saved.get("plans", {}).items()},
+            shared_spaces=set(saved.get("shared_spaces", ())),
+            kinds={relation.id: relation.tail.kind for relation in index.schema.relations},
+            read=saved.get("read", []),
+            skipped=saved.get("skipped", []),
+        )
+        if index.generation and (path := index.generation / _LOOKUPS).exists():
+            lookups = pl.read_parquet(path.read_bytes())
+            parts = lookups.partition_by("table", "column", as_dict=True, include_key=False)
+            reading.lookups = {(table, column): part for (table, column), part in parts.items()}
+        return reading

@@ -1,0 +1,155 @@
+"""What each column of an ordinary table is: the key, a link to other rows, a list or a value."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from askgraph.graph.name_fields import Role, name_role
+from askgraph.graph.options import Options, is_listed
+from askgraph.graph.schema import spell_out
+from askgraph.readers.cells import value_share
+from askgraph.readers.layouts import end_columns
+
+KEY_ENDING = r"(?:id|key|code|no|nr|num|number|ref|uuid|guid|sku|isbn|uri|iri|fk)"
+_NO_CLASS = re.compile(
+    r"(sheet|table|data|frame|export|node|vertice|vertex|untitled|tmp|book)? ?\d*"
+)
+_SINGULARS = (
+    (r"people$", "person"),
+    (r"children$", "child"),
+    (r"\b(mov|cook|zomb|calor|p|t)ies$", r"\1ie"),
+    (r"\b(series|species|news)$", r"\1"),
+    (r"ies$", "y"),
+    (r"(ss|x|ch|sh|[^aeiou]us)es$", r"\1"),
+    (r"([^siu])s$", r"\1"),
+)
+
+
+@dataclass
+class Plan:
+    """`links` has a table and its column for each column that refers to rows.
+
+    Rows are the things of the table `extends`, if any; or else edges between the columns `ends`,
+    if any; or else things whose id is `prefix` and their key; or else blank nodes.
+    """
+
+    cls: str
+    columns: list[str]
+    key: str | None = None
+    owns_key: bool = False
+    name: str | None = None
+    prefix: str = ""
+    extends: str | None = None
+    ends: list[str] = field(default_factory=list)
+    links: dict[str, list[str]] = field(default_factory=dict)
+    marks: dict[str, str | None] = field(default_factory=dict)
+
+
+@dataclass
+class Table:
+    where: str
+    name: str
+    rows: pl.DataFrame
+    separator: str
+
+
+def singular(words: str) -> str:
+    """
+    >>> [singular(name) for name in ("order items", "categories", "status", "houses")]
+    ['order item', 'category', 'status', 'house']
+    """
+    for pattern, ending in _SINGULARS:
+        if re.search(pattern, words):
+            return re.sub(pattern, ending, words)
+    return words
+
+
+def without_key_ending(column: str) -> str:
+    """
+    >>> without_key_ending("CustomerID"), without_key_ending("tag_ids"), without_key_ending("id")
+    ('customer', 'tag', 'id')
+    """
+    return re.sub(rf"(?<=.) {KEY_ENDING}s?$|^(id|fk) ", "", spell_out(column))
+
+
+def class_name(table: str) -> str:
+    name = singular(spell_out(table))
+    return "" if _NO_CLASS.fullmatch(name) else name
+
+
+def is_unique(cells: pl.Series) -> bool:
+    return not cells.null_count() and cells.n_unique() == len(cells)
+
+
+def plan_keys(table: Table, options: Options) -> Plan:
+    """Choose the class, the key and the column of names. Links come once all tables have keys."""
+    rows = table.rows.unique()
+    plan = Plan(class_name(table.name), rows.columns)
+    words = {column: spell_out(column) for column in rows.columns}
+    own = rf"(({'|'.join(filter(None, (plan.cls, spell_out(table.name))))}) ?)?"
+    chosen = [column for column in words if is_listed(options.keys, column, table.name)]
+    ids = [column for column in words if re.fullmatch(rf"{own}(id|uuid|guid)", words[column])]
+    codes = [c for c in words if re.fullmatch(own + KEY_ENDING, words[c]) and is_unique(rows[c])]
+    plan.key = next(iter(chosen + ids + codes), None)
+    plan.owns_key = plan.key is not None
+    plan.name = next(_name_columns(rows, plan, options), None)
+    ends = end_columns(rows.columns)
+    first = rows.to_series()
+    if ends and not plan.name and not (chosen or codes) and _are_ends(rows, ends):
+        plan.ends, plan.key, plan.owns_key = [rows.columns[end] for end in ends], None, False
+    elif not plan.key:
+        is_keyed = re.fullmatch(rf"(.+ )?{KEY_ENDING}", words[first.name])
+        if is_unique(first) and (is_keyed or not (plan.name or value_share(first) > 0.5)):
+            plan.key = first.name
+            plan.name = plan.name if is_keyed or _has_given_names(rows, options) else first.name
+            if _has_given_names(rows, options) and not is_keyed:
+                plan.key = None
+        else:
+            plan.key = plan.name
+    if (
+        not plan.cls
+        and plan.key
+        and not re.fullmatch(f"{KEY_ENDING}|name|label|title", words[plan.key])
+    ):
+        plan.cls = without_key_ending(plan.key).removesuffix(" name")
+    return plan
+
+
+def _are_ends(rows: pl.DataFrame, ends: Sequence[int]) -> bool:
+    """A start and an end that are dates or amounts are no things."""
+    cells = rows.to_series(ends[0])
+    is_span = spell_out(cells.name) in ("start", "from", "entity", "subject")
+    if rows.to_series(ends[0]).has_nulls() or rows.to_series(ends[1]).has_nulls():
+        return False
+    is_whole = cells.str.contains(r"^[0-9]+$").all()
+    is_value = value_share(cells) > 0.5 or cells.str.contains(r"^[0-9]+:[0-9]").any()
+    if spell_out(rows.columns[ends[1]]) == "value":
+        return False
+    return not is_value or (is_whole and (not is_span or ends[0] == 0))
+
+
+def _has_given_names(rows: pl.DataFrame, options: Options) -> bool:
+    return {Role.GIVEN, Role.FAMILY} <= {name_role(column, options) for column in rows.columns}
+
+
+def _name_columns(rows: pl.DataFrame, plan: Plan, options: Options) -> Iterator[str]:
+    """Best first."""
+    roles = {column: name_role(column, options) for column in rows.columns}
+    usable = [column for column in roles if not is_listed(options.not_names, column)]
+    yield from (c for c in usable if roles[c] == Role.CHOSEN)
+    yield from (c for c in usable if roles[c] == Role.NAME)
+    own = (f"{plan.cls} name", f"{plan.cls} title", f"{plan.cls}name", plan.cls)
+    yield from (c for c in usable if spell_out(c) in own and value_share(rows[c]) < 0.5)
+    yield from (c for c in usable if roles[c] == Role.FULL_NAME)
+    if _has_given_names(rows, options):
+        return
+    telling = [c for c in usable if 2 * rows[c].n_unique() > len(rows)]
+    for role in (Role.PREFERRED, Role.TITLE, Role.LABEL):
+        yield from (column for column in telling if roles[column] == role)
+    # As in a table of customers that opens with an id and a company name.
+    opening = [column for column in rows.columns if column != plan.key][:1]
+    yield from (
+        c for c in opening if c in usable and spell_out(c).endswith("name") and is_unique(rows[c])
+    )

@@ -1,0 +1,283 @@
+"""Ordinary tables: a row for each thing and a column for each fact, linked by their keys."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import polars as pl
+
+from askgraph.errors import AskGraphError
+from askgraph.graph.name_fields import Role, name_role
+from askgraph.graph.options import Options, is_listed
+from askgraph.graph.schema import spell_out
+from askgraph.graph.terms import ENTITY
+from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms, value_share
+from askgraph.readers.files import line_error
+from askgraph.readers.list_cells import bracket_mark, list_mark, marks_in, split_cells
+from askgraph.readers.properties import (
+    TYPE,
+    blank_heads,
+    class_term,
+    edge_facts,
+    held,
+    held_values,
+    number_twins,
+    row_numbers,
+    with_heads,
+)
+from askgraph.readers.reading import Reading
+from askgraph.readers.sheets import Sheet
+from askgraph.readers.table_links import handles, plan_links
+from askgraph.readers.table_plans import Plan, Table, plan_keys, singular, without_key_ending
+
+_PART_NUMBER = re.compile(r"[-_ .(]*(part)?[-_ ]?[0-9]+\)?$")
+
+
+def read_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFrame]:
+    tables = [_as_known(table, reading) for table in _join_parts(list(map(_table, sheets)))]
+    new = [table for table in tables if table.name not in reading.plans]
+    for table in new:
+        reading.plans[table.name] = plan_keys(table, reading.options)
+    targets = {place: lookup["cell"] for place, lookup in reading.lookups.items()}
+    for table in tables:
+        for cells in handles(table, reading.plans[table.name], reading):
+            known = targets.get((table.name, cells.name), cells.clear())
+            targets[table.name, cells.name] = pl.concat([known, cells.drop_nulls()])
+    targets = {place: cells.str.to_lowercase().unique() for place, cells in targets.items()}
+    for table in new:
+        plan_links(table, reading.plans[table.name], targets, reading)
+        _plan_rest(table, reading.plans[table.name], reading)
+    _keep_ids_apart(new, reading)
+
+    heads = {table.name: _row_terms(table, reading) for table in tables}
+    for table in tables:
+        yield from _facts(table, heads[table.name], reading)
+        reading.note(table.where, _describe(reading.plans[table.name]))
+
+
+def _table(sheet: Sheet) -> Table:
+    line, header = sheet.top[sheet.first_row]
+    rows = sheet.body()
+    # Years may head columns, but not the first.
+    is_data = value_share(pl.Series(header[:1])) or (
+        not sheet.has_header
+        and any(c.name in c[1:] or (value_share(c) and _is_like(c.name, c)) for c in rows)
+    )
+    if is_data:
+        cause = "expected a header that names the columns, or a head, a relation and a tail"
+        raise line_error(sheet.where, line, f"{cause}, but found {', '.join(header)[:80]!r}")
+    return Table(sheet.where, sheet.name, rows, sheet.separator)
+
+
+def _is_like(name: str, cells: pl.Series) -> bool:
+    is_year = re.fullmatch(r"(19|20)[0-9]{2}(-[0-9]{2})?", name)
+    years = cells.str.contains(r"^(1[0-9]|20)[0-9]{2}$").all()
+    return bool(value_share(pl.Series([name]))) and (years or not is_year)
+
+
+def _join_parts(tables: list[Table]) -> list[Table]:
+    """Numbered files with the same columns and different keys are parts of one table."""
+    groups: dict[tuple[str, frozenset[str]], list[Table]] = {}
+    for table in tables:
+        stem = _PART_NUMBER.sub("", table.name) or table.name
+        groups.setdefault((stem, frozenset(table.rows.columns[:1])), []).append(table)
+    joined: dict[str, Table] = {}
+    for (stem, _), parts in groups.items():
+        keys = pl.concat(part.rows.to_series().unique() for part in parts)
+        is_one = len(parts) > 1 and keys.is_unique().all()
+        for part in parts:
+            name = stem if is_one else part.name
+            if first := joined.get(name):
+                rows = pl.concat([first.rows, part.rows], how="diagonal")
+                part = replace(first, rows=rows, where=f"{first.where}, {part.where}")
+            joined[name] = replace(part, name=name)
+    return [joined[name] for name in sorted(joined)]
+
+
+def _as_known(table: Table, reading: Reading) -> Table:
+    """Rows that update an index are read as the table that they continue."""
+    spelled = f" {singular(spell_out(table.name))} {spell_out(table.name)} "
+    columns = set(table.rows.columns)
+    fitting = [name for name, plan in reading.plans.items() if columns <= set(plan.columns)]
+    named = [
+        n
+        for n in fitting
+        if f" {spell_out(n)} " in spelled or f" {reading.plans[n].cls} " in spelled
+    ]
+    if table.name in reading.plans:
+        named = [table.name]
+    elif not named and len(columns) > 2:
+        named = [name for name in fitting if columns == set(reading.plans[name].columns)]
+    if len(named) != 1:
+        return table
+    plan = reading.plans[named[0]]
+    if missing := {plan.key, *plan.ends} - {None, *columns}:
+        raise AskGraphError(
+            f"{table.where}: the rows of {named[0]} need the column {min(map(str, missing))!r}"
+        )
+    return replace(table, name=named[0])
+
+
+def _plan_rest(table: Table, plan: Plan, reading: Reading) -> None:
+    single = [column for column in plan.links if not plan.marks[column]]
+    is_pair = len(plan.links) == len(single) == 2 and not any(
+        table.rows[c].has_nulls() for c in single
+    )
+    if plan.key in plan.links:
+        other = plan.links[plan.key][0]
+        repeats = set(plan.columns) & set(reading.plans[other].columns) - {plan.key, plan.name}
+        is_extension = not repeats and not is_pair and plan.key in single
+        plan.extends, plan.key, plan.name = (other, plan.key, None) if is_extension else (None,) * 3
+    # A serial number beside two links adds nothing to the edge.
+    is_bare = len(plan.columns) == 3 and spell_out(plan.key or "") == "id"
+    is_referred_to = any(
+        to[0] == table.name for p in reading.plans.values() for to in p.links.values()
+    )
+    if is_pair and not (plan.ends or plan.name or is_referred_to) and (not plan.key or is_bare):
+        plan.ends, plan.key = single, None
+    for column in table.rows:
+        if is_listed(reading.options.lists, column.name, table.name):
+            plan.marks[column.name] = bracket_mark(column) or next(iter(marks_in(column)), None)
+        elif not (
+            column.name in (plan.key, plan.name, *plan.ends, *plan.links)
+            or is_listed(reading.options.text, column.name, table.name)
+        ):
+            plan.marks[column.name] = list_mark(column)
+
+
+def _keep_ids_apart(tables: list[Table], reading: Reading) -> None:
+    """Keys stay as written, unless another table has the same ones."""
+    keys = {
+        name: lookup["cell"]
+        for (name, column), lookup in reading.lookups.items()
+        if column == reading.plans[name].key and not reading.plans[name].extends
+    }
+    new = {table.name for table in tables}
+    for table in tables:
+        if (plan := reading.plans[table.name]).key and not plan.extends:
+            keys[table.name] = table.rows[plan.key].drop_nulls()
+    for first, second in combinations(keys, 2):
+        if keys[first].is_in(keys[second].implode()).any():
+            for name in new & {first, second}:
+                reading.plans[name].prefix = f"{name}/"
+
+
+def _row_terms(table: Table, reading: Reading) -> pl.Series | None:
+    """Each row's term, entered in the lookups; None for rows whose terms come from other tables."""
+    plan, rows = reading.plans[table.name], table.rows
+    if plan.extends or plan.ends:
+        return None
+    columns = list(handles(table, plan, reading))
+    if not plan.key and not any(
+        to[0] == table.name for p in reading.plans.values() for to in p.links.values()
+    ):
+        return None
+    keys = rows[plan.key] if plan.key else pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+    if not plan.owns_key and keys.is_duplicated().any():
+        # Namesakes are numbered in the order of their content, which no shuffle changes.
+        content = rows.select(pl.concat_str(pl.all().fill_null(""), separator="\t")).to_series()
+        pairs = pl.DataFrame({"key": keys, "content": content}).unique().sort("content")
+        keys = content.replace_strict(pairs["content"], number_twins(pairs["key"], " ({})"))
+    terms = ENTITY + plan.prefix + keys
+    if terms.has_nulls():
+        cells = pl.concat(held(row_numbers(len(rows)), c.name, c) for c in rows).drop_nulls()
+        terms = terms.fill_null(blank_heads(cells, len(rows)))
+    for cells in columns:
+        lookup = pl.DataFrame({"cell": cells, "term": terms}).drop_nulls()
+        known = reading.lookups.get((table.name, cells.name), lookup.clear())
+        reading.lookups[table.name, cells.name] = pl.concat([known, lookup]).unique()
+    return terms
+
+
+def _resolve(table: Table, column: str, reading: Reading) -> pl.DataFrame:
+    """The columns row and term. A cell that is in no row stands for a thing of its own."""
+    plan = reading.plans[table.name]
+    cells = split_cells(table.rows[column], plan.marks.get(column))
+    if column not in plan.links:
+        return cells.select("row", term=ENTITY + pl.col("cell"))
+    name, handle = plan.links[column]
+    other = reading.plans[name]
+    lookup = reading.lookups.get((name, handle), cells.clear().select("cell", term="cell"))
+    folded = pl.col("cell").str.to_lowercase()
+    # A name that several rows share does not say which of them is meant.
+    exact, loose = (
+        part.unique().filter(pl.col("cell").is_unique())
+        for part in (lookup, lookup.select(folded, loose="term"))
+    )
+    found = cells.join(exact, "cell", "left").join(
+        loose, left_on=folded, right_on="cell", how="left"
+    )
+    is_missing = pl.col("cell").str.contains(PLACEHOLDER) & (column not in (plan.key, *plan.ends))
+    prefix = other.prefix if handle == other.key else ""
+    stray = pl.when(~is_missing).then(ENTITY + prefix + pl.col("cell"))
+    return found.select("row", term=pl.coalesce("term", "loose", stray)).drop_nulls().sort("row")
+
+
+def _facts(table: Table, heads: pl.Series | None, reading: Reading) -> Iterator[pl.DataFrame]:
+    plan, rows, options = reading.plans[table.name], table.rows, reading.options
+    everyone = row_numbers(len(rows))
+    plain = [
+        column.rename(_relation(column.name, plan))
+        for column in rows
+        if column.name not in (plan.key, plan.name, *plan.links, *plan.ends)
+        and not (plan.ends and spell_out(column.name) == "id")
+    ]
+    reader = ValueReader(table.where, plain.copy, options, table.separator, table.name)
+    parts = [held_values(plain, reader, options, plan.marks)]
+    for column in rows.columns:
+        if column in plan.links and column not in (plan.key, *plan.ends):
+            linked = _resolve(table, column, reading)
+            parts.append(held(linked["row"], _link_name(column), linked["term"]))
+        elif column in (plan.key, plan.name) and not plan.extends:
+            cells = split_cells(rows[column], None)
+            relation = "name" if column == plan.name else column
+            parts.append(held(cells["row"], relation, text_terms(cells["cell"])))
+    if plan.ends:
+        first, second = (_resolve(table, column, reading)["term"] for column in plan.ends)
+        edges = pl.select(head=first, relation=pl.lit(_edge_name(table, plan)), tail=second)
+        yield from edge_facts(edges, pl.concat(parts))
+        return
+    if plan.extends and plan.key:
+        heads = _resolve(table, plan.key, reading)["term"]
+    elif plan.cls:
+        parts.append(held(everyone, TYPE, class_term(plan.cls)))
+    holdings = pl.concat(parts)
+    yield with_heads(holdings, blank_heads(holdings, len(rows)) if heads is None else heads)
+
+
+def _relation(column: str, plan: Plan) -> str:
+    """Beside a name, a label is a node's class or, say, a record's publisher."""
+    if spell_out(column) != "label":
+        return column
+    return f"{plan.cls} {column}" if plan.cls else TYPE
+
+
+def _link_name(column: str) -> str:
+    name = without_key_ending(column).removesuffix(" name")
+    return (
+        column if name == spell_out(column) and name_role(column, Options()) != Role.NAME else name
+    )
+
+
+def _edge_name(table: Table, plan: Plan) -> str:
+    """The table's name, unless that only repeats its two ends, as "film actor" does."""
+    first, second = map(without_key_ending, plan.ends)
+    words = {singular(word) for word in spell_out(table.name).split()}
+    if words - {*first.split(), *second.split(), "to", "has", "link", "map", "edge"} and plan.cls:
+        return spell_out(table.name)
+    return "links to" if second in ("target", "to", "dst", "tail", "object", "end") else second
+
+
+def _describe(plan: Plan) -> str:
+    if plan.ends:
+        layout = f"an edge a row, from {plan.ends[0]} to {plan.ends[1]}"
+    elif plan.extends:
+        layout = f"more about {plan.extends}, by {plan.key}"
+    else:
+        layout = f"a row for each {plan.cls or 'thing'}"
+        layout += f", keyed by {plan.key}" if plan.key else ""
+        layout += f", named by {plan.name}" if plan.name else ""
+    links = [f"{column} → {to[0]}" for column, to in plan.links.items() if column != plan.key]
+    lists = [f"{column} holds lists" for column, mark in plan.marks.items() if mark]
+    return "; ".join([layout, *links, *lists])
