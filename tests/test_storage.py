@@ -79,7 +79,7 @@ def test_readers_and_writers_at_once(write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda b: b[:-1], lambda b: b[:-9] + b"\x7f" + b[-8:], lambda b: None]
+    "damage", [lambda b: b[:-1], lambda b: b[:-1] + bytes([b[-1] ^ 1]), lambda b: None]
 )
 def test_any_damaged_file_is_refused(space_index, tmp_path, damage):
     copy = shutil.copytree(space_index, tmp_path / "copy")

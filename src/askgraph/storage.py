@@ -121,9 +121,10 @@ class FolderFormat:
         try:
             pointer = json.loads(pointer_text)
             if pointer["version"] != self.version:
+                remedy = "upgrade askgraph" if pointer["version"] > self.version else self.remedy
                 raise AskGraphError(
                     f"{folder} has {self.kind} format {pointer['version']}, and this askgraph "
-                    f"reads format {self.version}; upgrade askgraph"
+                    f"reads format {self.version}; {remedy}"
                 )
             generation: Path = folder / pointer["generation"]
             files = dict(pointer["files"])

@@ -11,7 +11,7 @@ from askgraph.cli import graph_display
 from askgraph.cli.app import GraphArgument, JsonOption, app
 from askgraph.cli.display import printable
 from askgraph.errors import AskGraphError
-from askgraph.graph.options import Options
+from askgraph.graph.options import FIELD_OPTIONS, Options
 
 
 def _guess(description: str, *names: str, metavar: str = "FIELD") -> Any:
@@ -43,9 +43,10 @@ def index(
     """Build an index from source files."""
     if unpaired := [given for given in link or () if "=" not in given]:
         raise AskGraphError(f"--link takes FIELD=TABLE, not {unpaired[0]!r}")
-    fields = (given or () for given in (name, not_name, types, key, text, value, lists))
+    listed = (name, not_name, types, key, text, value, lists)
+    fields: dict[str, Any] = {option: given or () for option, given in zip(FIELD_OPTIONS, listed)}
     links = dict(given.rsplit("=", 1) for given in link or ())
-    options = Options(language, layout, dates, decimal, *fields, links=links)  # type: ignore[misc]
+    options = Options(language, layout, dates, decimal, links=links, **fields)
     details = api.index(sources, out, keep_percent=keep_percent, options=options).info()
     _report(details, f"Indexed {graph_display.describe_counts(details['counts'])} into {out}")
 

@@ -58,8 +58,8 @@ class Adjacency:
             targets = self._targets[starts[groups[place]] : starts[groups[place] + 1]]
             return np.zeros(len(targets), np.intp), targets
         # With nodes of another type, the search would first copy the link's sources.
-        sources, groups = locate(self.sources_of(link), nodes.astype(np.int32, copy=False))
-        owners, targets = self._members(groups + self._link_groups[link])
+        sources, places = locate(self.sources_of(link), nodes.astype(np.int32, copy=False))
+        owners, targets = self._members(places + self._link_groups[link])
         return sources[owners], targets
 
     def all_edges(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:

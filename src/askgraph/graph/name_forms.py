@@ -124,8 +124,8 @@ def _fold(names: pl.Series) -> pl.Series:
 
 
 def slices(text: bytes, starts: Ints, ends: Ints) -> pl.Series:
-    whole = pl.Series([text]).new_from_index(0, len(starts))
-    return whole.bin.slice(pl.Series(starts), pl.Series(ends - starts))
+    whole = pl.lit(pl.Series([text]).new_from_index(0, len(starts)))
+    return pl.select(whole.bin.slice(pl.lit(starts), pl.lit(ends - starts))).to_series()
 
 
 def _hash(keys: pl.Series) -> Ints:

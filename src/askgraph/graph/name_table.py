@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from askgraph.graph.array_store import Array, ArrayStore
-from askgraph.graph.arrays import run_bounds
+from askgraph.graph.arrays import pack_pairs, run_bounds
 from askgraph.graph.backend import Ints
 from askgraph.graph.name_forms import NameWords
 from askgraph.graph.name_keys import WORD_BITS, Form
@@ -43,8 +43,13 @@ def finish_names(degrees: Ints, store: ArrayStore) -> None:
     _store_keys(ranks, store)
     openings, nodes = store.take("loose_openings"), store.take("loose_opening_nodes")
     for rows in _sorted_shares(openings):
-        store.append("openings", openings[rows])
-        store.append("opening_ranks", ranks[nodes[rows]])
+        ordered = openings[rows]
+        store.append("openings", ordered)
+        # Equal openings come in no set order, and the index must not vary.
+        runs = np.cumsum(np.diff(ordered, prepend=ordered[:1]) != 0)
+        store.append(
+            "opening_ranks", np.sort(pack_pairs(runs, ranks[nodes[rows]])).astype(np.int32)
+        )
 
 
 def _sorted_shares(values: Array) -> Iterator[Ints]:
@@ -53,7 +58,7 @@ def _sorted_shares(values: Array) -> Iterator[Ints]:
     if shares == 1:
         yield values.argsort()
         return
-    sample = np.sort(values[:: _KEYS_AT_ONCE >> 10])
+    sample = np.sort(values[:: _KEYS_AT_ONCE // 1024 + 1])
     limits = np.unique(sample[len(sample) * np.arange(1, shares) // shares])
     share_of = np.empty(len(values), np.min_scalar_type(shares))
     for first in range(0, len(values), _KEYS_AT_ONCE):
@@ -69,7 +74,7 @@ def _store_keys(ranks: Ints, store: ArrayStore) -> None:
     for rows in _sorted_shares(all_hashes):
         hashes = all_hashes[rows]
         bounds = run_bounds(hashes)
-        keys = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+        keys: Ints = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
         entries = ranks[nodes[rows]].astype(np.int64) << _SHAPE_BITS | shapes[rows]
         keys, entries = _best_entries(keys, entries)
         store.append("key_hashes", hashes[bounds[:-1]])

@@ -41,7 +41,7 @@ class Profiler:
         self._classing = [n for n, name in enumerate(names) if name in CLASS_RELATIONS]
 
     def schema(self, ids: list[str], declared: Vocabulary) -> Schema:
-        classes = np.array([cls for cls, _ in self.class_sizes()], np.int32)
+        classes = self._classes()
         relations = tuple(
             Relation(
                 identifier,
@@ -70,6 +70,16 @@ class Profiler:
             classes = self._graph.sources_of(link).tolist()
             sizes.update(dict(zip(classes, self._graph.sizes(link).tolist())))
         return sizes.most_common()
+
+    def _classes(self) -> Ints:
+        """The nodes that have members, and those that are declared a class or a property."""
+        found: list[Ints] = [np.empty(0, np.int32)]
+        for link in (2 * relation + 1 for relation in self._classing):
+            classes = self._graph.sources_of(link)
+            labels = map(self._nodes.label, classes.tolist())
+            is_meta = [label.endswith(("Class", "Property")) for label in labels]
+            found += [classes, self._graph.edges(classes[is_meta], link)[1]]
+        return np.concatenate(found)
 
     def _end(self, link: int, declared: list[int], implied_class: str = "") -> End:
         arrivals = self._graph.sources_of(link ^ 1)

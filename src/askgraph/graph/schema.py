@@ -134,7 +134,8 @@ class Schema:
             return End(tuple(fields["classes"]), tuple(fields["samples"]), fields["kind"])
 
         def relation(fields: dict[str, Any]) -> Relation:
-            ends = {"head": end(fields["head"]), "tail": end(fields["tail"])}
-            return Relation(**fields | ends | {"parents": tuple(fields["parents"])})
+            fields = fields | {"head": end(fields["head"]), "tail": end(fields["tail"])}
+            fields["parents"] = tuple(fields["parents"])
+            return Relation(**fields)
 
         return cls(tuple(map(relation, data["relations"])), tuple(map(tuple, data["bridges"])))

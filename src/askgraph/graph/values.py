@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 Values = NDArray[np.float64]
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-DATE = r"([0-9]{4})-([0-9]{2})(?:-([0-9]{2}))?(?:[T ]([0-9]{2}):([0-9]{2})(?::([0-9]{2}))?.*|Z|[-+][0-9]{2}:[0-9]{2})?"
+DATE = (
+    r"([0-9]{4})-(0[1-9]|1[0-2]|00)(?:-([0-9]{2}))?"
+    r"(?:[T ]([0-9]{2}):([0-9]{2})(?::([0-9]{2}))?.*|Z|[-+][0-9]{2}:[0-9]{2})?"
+)
 # What a month, a day, an hour, a minute and a second count for. Each fits inside the one before.
 DATE_WEIGHTS = (1.0, 1e-2, 1e-4, 1e-6, 1e-8, 1e-10)
 MEASURE = re.compile(

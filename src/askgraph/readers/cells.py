@@ -47,7 +47,7 @@ def value_share(cells: pl.Series) -> float:
     bare = _bare_numbers(cells)
     is_number = bare.str.contains(_SPELLED["."]) | bare.str.contains(_SPELLED[","])
     is_date = cells.str.contains(f"^{DATE}$") | cells.str.contains(ANY_DATE)
-    return (is_number | is_date).sum() / len(cells)
+    return float((is_number | is_date).sum()) / len(cells)
 
 
 class ValueReader:
@@ -127,7 +127,7 @@ class ValueReader:
             dates = iso_dates(cells, _only(self._evidence[1]))
         problems = {
             "lacks_century": "has no century; write years with four digits, or use --text",
-            "lacks_order": "could have its day or its month first; say which with --dates dmy or --dates mdy",
+            "lacks_order": "could be day or month first; say which with --dates dmy or --dates mdy",
         }
         for problem, cause in problems.items():
             if dates[problem].any():

@@ -54,7 +54,8 @@ def check_expansion(path: Path, packed: int, unpacked: int) -> None:
 class _Metered(io.RawIOBase):
     def __init__(self, path: Path, packed: IO[bytes], report: Callable[[int], None]) -> None:
         self._path, self._packed, self._report = path, packed, report
-        self._stream = _OPENERS.get(path.suffix.lower(), lambda file: file)(packed)
+        opener = _OPENERS.get(path.suffix.lower())
+        self._stream: Any = opener(packed) if opener else packed
         self._unpacked = 0
 
     def readable(self) -> bool:

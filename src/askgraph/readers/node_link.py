@@ -90,7 +90,7 @@ def _with_key(key: Any, data: Mapping[Any, Any]) -> Mapping[Any, Any]:
 
 
 def read_node_link(path: Path, data: dict[str, Any], reading: Reading) -> Iterator[pl.DataFrame]:
-    listed = data["nodes"], data.get("links", data.get("edges"))
+    listed: tuple[Any, Any] = data["nodes"], data.get("links", data.get("edges"))
     if not all(
         isinstance(items, list) and all(isinstance(i, dict) for i in items) for items in listed
     ):

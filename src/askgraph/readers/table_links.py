@@ -115,7 +115,7 @@ def _matches(
             continue
         other = reading.plans[name]
         shares = {
-            mark: cells.is_in(known.implode()).sum() / max(len(cells), 1)
+            mark: float(cells.is_in(known.implode()).sum()) / max(len(cells), 1)
             for mark, cells in splits.items()
         }
         mark = max(shares, key=shares.__getitem__)

@@ -183,10 +183,10 @@ def _row_terms(table: Table, reading: Reading) -> pl.Series | None:
     if terms.has_nulls():
         cells = pl.concat(held(row_numbers(len(rows)), c.name, c) for c in rows).drop_nulls()
         terms = terms.fill_null(blank_heads(cells, len(rows)))
-    for cells in columns:
-        lookup = pl.DataFrame({"cell": cells, "term": terms}).drop_nulls()
-        known = reading.lookups.get((table.name, cells.name), lookup.clear())
-        reading.lookups[table.name, cells.name] = pl.concat([known, lookup]).unique()
+    for column in columns:
+        lookup = pl.DataFrame({"cell": column, "term": terms}).drop_nulls()
+        known = reading.lookups.get((table.name, column.name), lookup.clear())
+        reading.lookups[table.name, column.name] = pl.concat([known, lookup]).unique()
     return terms
 
 
