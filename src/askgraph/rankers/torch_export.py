@@ -1,8 +1,13 @@
 import io
+import logging
+import tempfile
 import warnings
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+
+from askgraph.rankers.cross.inputs import Tokens, pad
 
 _OPSET = 17
 
@@ -25,3 +30,22 @@ def export_onnx(
             dynamo=False,
         )
     return buffer.getvalue()
+
+
+def export_text_network(module: nn.Module) -> bytes:
+    """A module that reads ids, a mask and segments, with int8 weights."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    example = pad([Tokens((1,) * length, 2) for length in (6, 9)])
+    axes = dict.fromkeys(example, {0: "batch", 1: "tokens"})  # noqa: RUF024
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        whole, small = Path(folder, "whole.onnx"), Path(folder, "small.onnx")
+        inputs = tuple(map(torch.from_numpy, example.values()))
+        whole.write_bytes(export_onnx(module.eval(), inputs, axes, fold=True))
+        logging.disable(logging.WARNING)
+        try:
+            # Seven-bit weights cannot overflow on processors without VNNI.
+            quantize_dynamic(whole, small, ["MatMul", "Gather"], per_channel=True, reduce_range=True)
+        finally:
+            logging.disable(logging.NOTSET)
+        return small.read_bytes()

@@ -14,6 +14,7 @@ from askgraph.errors import AskGraphError
 from askgraph.question import Fact, Question
 from askgraph.readers.dialects import standardise
 from askgraph.readers.files import format_suffix, line_error, open_bytes, read_text
+from askgraph.readers.textgraphs import is_textgraphs, read_textgraphs
 
 _FIELDS = {
     "id": "id",
@@ -35,11 +36,21 @@ _Rows = Iterator[tuple[int, dict[str, Any] | str]]
 
 def read_questions(path: Path) -> list[Question]:
     """A question without an id gets its number in the file, from 1."""
+    questions = _read(path)
+    if all(question.error for question in questions):
+        raise AskGraphError(questions[0].error if questions else f"{path}: no questions in it")
+    return questions
+
+
+def _read(path: Path) -> list[Question]:
     suffix = format_suffix(path)
     if suffix in (".jsonl", ".ndjson", ".json"):
         rows = _json_rows(read_text(path))
     elif suffix in (".csv", ".tsv"):
-        rows = _table_rows(path, read_text(path))
+        columns, table = _read_table(path, read_text(path))
+        if is_textgraphs(columns):
+            return read_textgraphs(path, table)
+        rows = ((line, fault or _table_row(cells)) for line, cells, fault in table)
     elif suffix == ".txt":
         rows = _text_rows(read_text(path))
     elif suffix == ".parquet":
@@ -48,10 +59,7 @@ def read_questions(path: Path) -> list[Question]:
         raise AskGraphError(
             f"{path}: a question file must end in .jsonl, .json, .csv, .tsv, .txt or .parquet"
         )
-    questions = [_question(path, line, row, n) for n, (line, row) in enumerate(rows, 1)]
-    if all(question.error for question in questions):
-        raise AskGraphError(questions[0].error if questions else f"{path}: no questions in it")
-    return questions
+    return [_question(path, line, row, n) for n, (line, row) in enumerate(rows, 1)]
 
 
 def _question(path: Path, line: int, row: dict[str, Any] | str, number: int) -> Question:
@@ -150,7 +158,10 @@ def _text_rows(text: str) -> _Rows:
         )
 
 
-def _table_rows(path: Path, text: str) -> _Rows:
+def _read_table(
+    path: Path, text: str
+) -> tuple[list[str], list[tuple[int, dict[str, str], str | None]]]:
+    """The columns, and each row's line, cells by column, and fault."""
     from askgraph.readers.delimited import SEPARATORS, header_name, sample_rows, split_rows
 
     def is_header(cells: list[str]) -> bool:
@@ -167,17 +178,21 @@ def _table_rows(path: Path, text: str) -> _Rows:
         raise line_error(path, 1, 'expected a header with a "question" column')
     rows = split_rows(path, text, separator).iter_rows()
     header = next(cells for _, cells in rows if len(cells) == width and is_header(cells))
-    fields = [_FIELDS.get(header_name(cell)) for cell in header]
+    columns = [_FIELDS.get(name, name) for name in map(header_name, header)]
+    table = []
     for line, cells in rows:
-        if any(cells[width:]):
-            yield (
-                line,
-                f"{len(cells)} cells under {width} columns; quote text that holds {separator!r}",
-            )
-            continue
-        row = {field: cell for field, cell in zip(fields, cells + [""] * width) if field}
-        lists = {field: _split_cell(row[field]) for field in _LISTS if field in row}
-        yield line, row | lists
+        fault = f"{len(cells)} cells under {width} columns; quote text that holds {separator!r}"
+        named = dict(zip(columns, cells + [""] * width))
+        table.append((line, named, fault if any(cells[width:]) else None))
+    return columns, table
+
+
+def _table_row(cells: dict[str, str]) -> dict[str, Any]:
+    return {
+        field: _split_cell(cell) if field in _LISTS else cell
+        for field, cell in cells.items()
+        if field in _FIELDS
+    }
 
 
 def _split_cell(cell: str) -> list[Any]:
