@@ -16,6 +16,7 @@ from askgraph.pipeline.model import Model
 from askgraph.rankers.cross.network import CrossNetwork
 from askgraph.rankers.cross.ranker import CrossRanker
 from askgraph.readers.relation_sentences import RelationSentence
+from askgraph.training import descent
 from askgraph.training.cross import fitting, relation_tasks
 from askgraph.training.cross.pairs import CandidateSet, Pair, QuestionPairs
 from askgraph.training.presets import PRESETS, TASKS, choose_settings
@@ -180,14 +181,14 @@ def test_an_interrupted_run_resumes_to_the_same_model(
     settings |= {"max_steps": 6, "tasks": TASKS, "hard_negatives": 2}
     space.train(questions, tmp_path / "whole", **settings)
 
-    def save_and_stop(*arguments, save=fitting.save_checkpoint):
+    def save_and_stop(*arguments, save=descent.save_checkpoint):
         save(*arguments)
         if arguments[-1] == 4:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(fitting, "save_checkpoint", save_and_stop)
+        patch.setattr(descent, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(descent, "save_checkpoint", save_and_stop)
         space.train(questions, tmp_path / "resumed", **settings)
     with caplog.at_level("INFO", "askgraph"):
         space.train(questions, tmp_path / "resumed", **settings)

@@ -10,12 +10,13 @@ from typing import Any, TypeAlias, TypeVar
 
 from askgraph.api.contents import Contents
 from askgraph.errors import AskGraphError
-from askgraph.evaluation.metrics import Report, examine, report, require_answers
+from askgraph.evaluation.metrics import Report, examine, labelled, report, require_answers
 from askgraph.graph.index import Index
 from askgraph.pipeline.batch import answer_all, answer_line, answer_row
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import MODEL_FORMAT, Model
 from askgraph.pipeline.result import Result
+from askgraph.pipeline.submission import answer_flags, write_submission
 from askgraph.progress import track
 from askgraph.question import Question
 from askgraph.readers.questions import read_questions
@@ -68,24 +69,34 @@ class Graph(Contents):
     def write_predictions(
         self, questions: Questions, out: PathName, *, workers: int = 1
     ) -> list[str]:
-        """Write a JSON line for each question, and return the errors among them."""
-        path = Path(out)
-        if path.suffix.lower() not in (".jsonl", ".ndjson", ".json"):
-            raise AskGraphError(f"{path}: predictions are JSON Lines; end the name in .jsonl")
+        """Write a JSON line for each question, and return the errors among them.
+
+        A `.tsv` gets a line for each candidate instead, with 1 where it is supported.
+        """
+        path, is_table = Path(out), Path(out).suffix.lower() == ".tsv"
+        if not is_table and path.suffix.lower() not in (".jsonl", ".ndjson", ".json"):
+            raise AskGraphError(
+                f"{path}: end the name in .jsonl, or in .tsv for a table of verdicts"
+            )
         listed = _as_questions(questions)
         if isinstance(questions, str | PathLike) and path.exists() and path.samefile(questions):
             raise AskGraphError(f"{path} is the question file; write the predictions elsewhere")
+        if is_table and not any(question.candidates for question in listed):
+            raise AskGraphError(f"{path}: the questions have no candidates; end the name in .jsonl")
         errors = []
         with replacing(path) as file:
-            for line, error in self._answer_all(listed, answer_line, workers):
-                file.write(line)
-                errors += [error] if error else []
-        return errors
+            if is_table:
+                flags, errors = map(list, zip(*self._answer_all(listed, answer_flags, workers)))
+                file.write(write_submission(listed, flags))
+            else:
+                for line, error in self._answer_all(listed, answer_line, workers):
+                    file.write(line)
+                    errors.append(error)
+        return list(filter(None, errors))
 
     def evaluate(self, questions: Questions, *, workers: int = 1) -> Report:
         """Percentages for "all" and for each `kind` of question."""
-        listed = _as_questions(questions)
-        require_answers(listed)
+        listed = labelled(_as_questions(questions))
         return report(listed, self._answer_all(listed, examine, workers))
 
     def train(

@@ -12,6 +12,7 @@ from askgraph.question import Fact
 
 _ANSWERS_SHOWN = 20
 _METRICS = ("n", "hits@1", "correct", "f1", "wrong", "coverage", "inferred", "errors")
+_ROW_METRICS = ("rows", "row_precision", "row_recall", "row_f1", "row_accuracy")
 _VERDICT_COLOURS = {"supported": "green", "unsupported": "red", "not_in_graph": "yellow"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -89,8 +90,15 @@ def _describe_paths(paths: Sequence[Sequence[Fact]], end: str, result: Result) -
 
 
 def describe_report(report: Report) -> str:
-    rows = [(kind, *(str(row.get(name, "-")) for name in _METRICS)) for kind, row in report.items()]
-    return table([("kind", *_METRICS), *rows], text_columns=1)
+    tables = []
+    for names in (_METRICS, _ROW_METRICS):
+        rows = [
+            (kind, *(str(row.get(name, "-")) for name in names))
+            for kind, row in report.items()
+            if names[0] in row
+        ]
+        tables += [table([("kind", *names), *rows], text_columns=1)] if rows else []
+    return "\n\n".join(tables)
 
 
 def table(rows: Sequence[Sequence[str]], text_columns: int) -> str:

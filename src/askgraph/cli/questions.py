@@ -46,12 +46,12 @@ def ask(
 @app.command()
 def predict(
     questions: QuestionsOption,
-    out: Annotated[Path, typer.Option(help="The .jsonl file to write.")],
+    out: Annotated[Path, typer.Option(help="The .jsonl file to write, or a .tsv of verdicts.")],
     graph: GraphOption = None,
     model: ModelOption = None,
     workers: WorkersOption = None,
 ) -> None:
-    """Answer a file of questions, one JSON line each."""
+    """Answer a file of questions, one JSON line each, or check their candidates."""
     loaded = load(graph, model=model)
     errors = loaded.write_predictions(questions, out, workers=workers or available_cores())
     for error in errors[:_ERRORS_SHOWN]:
@@ -91,7 +91,7 @@ def train(
     graph: GraphOption = None,
     dev: Annotated[Path | None, typer.Option(help="Questions to stop and calibrate on.")] = None,
     model: Annotated[Path | None, typer.Option(help="A model folder to start from.")] = None,
-    ranker: Annotated[str | None, typer.Option(help="match or cross.")] = None,
+    ranker: Annotated[str | None, typer.Option(help="match, cross or fusion.")] = None,
     preset: Annotated[str, typer.Option(help=" or ".join(PRESETS) + ".")] = "fast",
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting.")

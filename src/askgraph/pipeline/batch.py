@@ -34,7 +34,8 @@ def answer_all(
     workers: int,
 ) -> Iterator[T]:
     """Run `task` on each question, in order. What it returns travels between processes."""
-    per_worker = _SLOW_QUESTIONS_PER_WORKER if engine.cross else _QUESTIONS_PER_WORKER
+    is_slow = engine.cross or engine.fusion
+    per_worker = _SLOW_QUESTIONS_PER_WORKER if is_slow else _QUESTIONS_PER_WORKER
     workers = min(workers, len(questions) // per_worker)
     generation = engine.graph.generation if isinstance(engine.graph, Index) else None
     # Workers cannot open an index that is only in memory, or that has been replaced since.

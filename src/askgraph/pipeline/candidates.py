@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from askgraph.pipeline.candidate_names import nodes_called, value_key
-from askgraph.pipeline.evidence import Evidence
+from askgraph.pipeline.evidence import Evidence, name_path
 from askgraph.pipeline.linked import Linked
 from askgraph.pipeline.result import Answer, Result
 from askgraph.question import Fact, Row, Subgraph
@@ -25,6 +25,10 @@ class Candidate:
     @property
     def id(self) -> str:
         return self.subgraph.candidate
+
+    def named_paths(self) -> list[list[str]]:
+        """With no path, only its name."""
+        return [name_path(path, self.id, self.subgraph.labels) for path in self.paths or [[]]]
 
 
 def from_rows(rows: Iterable[Row]) -> list[Candidate]:

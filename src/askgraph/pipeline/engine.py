@@ -1,12 +1,16 @@
 """The pipeline for one model: link, propose, rank, decide."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend, Ints
 from askgraph.linking.readings import Reading
-from askgraph.pipeline.candidates import from_graph
+from askgraph.pipeline.candidates import from_graph, from_rows
 from askgraph.pipeline.cascade import sigmoid
+from askgraph.pipeline.checking import Gathered, order_answers
 from askgraph.pipeline.context import Context
 from askgraph.pipeline.deciding import NO_NODES, answer_from_queries, why_not
 from askgraph.pipeline.evidence import Evidence, name_walk
@@ -18,6 +22,7 @@ from askgraph.pipeline.result import Answer, Result, Topic
 from askgraph.pipeline.verdicts import judge
 from askgraph.question import Question
 from askgraph.rankers.cross.ranker import CrossRanker
+from askgraph.rankers.fusion.ranker import FusionRanker
 from askgraph.rankers.match.inputs import QuestionInputs
 from askgraph.rankers.match.ranker import MatchRanker
 
@@ -30,6 +35,8 @@ class Engine:
         self.model = model
         self.match = MatchRanker(model.parts, model.vectoriser())
         self.cross = CrossRanker(model.cross) if model.cross else None
+        self.fusion = FusionRanker(model.fusion) if model.fusion else None
+        self._checker = model.checking.ranker if model.checking else "match"
         self._context = graph and Context(graph, model, self.match)
 
     def context(self, question: Question, graph: Backend | None = None) -> Context:
@@ -51,18 +58,44 @@ class Engine:
         return Linked(question, context, read, mentions, given or mentions.readings())
 
     def answer(self, question: Question) -> Result:
+        if question.candidates:
+            return self._check(question, partial(self.link, question))
         return self.decide(self.link(question))[0]
 
     def decide(self, linked: Linked) -> tuple[Result, Ints]:
-        """The result, and every node that the search ranked."""
-        searched, reading, ranked = self._search(linked)
-        if not linked.question.candidates:
-            return searched, ranked
-        readings = linked.readings if linked.question.topics or not reading else [reading]
-        topics = [reading.node for reading in readings]
-        candidates = from_graph(linked, topics, searched, self.model.aliases)
-        scores = match_scores(linked, readings, searched, candidates)
-        return judge(linked.question, candidates, scores, searched, None), ranked
+        """The result, and every node that a search for answers ranked."""
+        if linked.question.candidates:
+            return self._check(linked.question, lambda: linked), NO_NODES
+        result, _, ranked = self._search(linked)
+        if self.fusion:
+            order_answers(result, self.fusion)
+        return result, ranked
+
+    def gather(self, question: Question, link: Callable[[], Linked]) -> Gathered:
+        """A question's own candidates. `link` is spared where they bring all that is needed."""
+        question.words()
+        if question.rows:
+            candidates = from_rows(question.rows)
+            if self._checker != "match" or not any(c.subgraph.facts for c in candidates):
+                return Gathered(candidates, np.zeros(len(candidates)), Result(None, question.text))
+        linked = link()
+        searched, reading, _ = self._search(linked)
+        readings = linked.readings if question.topics or not reading else [reading]
+        if not question.rows:
+            topics = [reading.node for reading in readings]
+            candidates = from_graph(linked, topics, searched, self.model.aliases)
+        return Gathered(candidates, match_scores(linked, readings, searched, candidates), searched)
+
+    def _check(self, question: Question, link: Callable[[], Linked]) -> Result:
+        candidates, scores, searched = self.gather(question, link)
+        if self.fusion:
+            scores = sigmoid(self.fusion.logits(question.text, [c.subgraph for c in candidates]))
+        elif self.cross and self._checker == "cross":
+            scores = sigmoid(
+                self.cross.logits(question.text, [c.named_paths() for c in candidates])
+            )
+        threshold = self.model.checking.threshold if self.model.checking else None
+        return judge(question, candidates, scores, searched, threshold)
 
     def _search(self, linked: Linked) -> tuple[Result, Reading | None, Ints]:
         result = Result(linked.question.id, linked.question.text)

@@ -1,6 +1,6 @@
 """Walks over node numbers, as the facts and names that a result shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from askgraph.graph.backend import Backend
 from askgraph.pipeline.result import Answer
@@ -34,15 +34,16 @@ class Evidence:
         return self.paths(walk[1::2], [[node] for node in walk[::2]])[0]
 
     def named_paths(self, answer: Answer) -> list[list[str]]:
-        """An answer's paths as the names that the `cross` ranker reads."""
-        named = []
-        for path in answer.paths:
-            start, steps = walk_order(path, answer.id)
-            names = [self.labels[start]]
-            for relation, is_forward, node in steps:
-                names += [relation_text(self.labels[relation], is_forward), self.labels[node]]
-            named.append(names)
-        return named
+        return [name_path(path, answer.id, self.labels) for path in answer.paths]
+
+
+def name_path(path: Sequence[Fact], end: str, labels: Mapping[str, str]) -> list[str]:
+    """A path as the names that the `cross` ranker reads."""
+    start, steps = walk_order(path, end)
+    names = [labels[start]]
+    for relation, is_forward, node in steps:
+        names += [relation_text(labels[relation], is_forward), labels[node]]
+    return names
 
 
 def relation_text(name: str, is_forward: bool) -> str:
@@ -50,7 +51,7 @@ def relation_text(name: str, is_forward: bool) -> str:
 
 
 def name_walk(graph: Backend, walk: Sequence[int]) -> list[str]:
-    """As `Evidence.named_paths` would, without writing the facts of a whole subgraph."""
+    """As `name_path` would, without writing the facts of a whole subgraph."""
     relations = graph.schema.relations
     return [
         relation_text(relations[item >> 1].name, not item & 1) if n & 1 else graph.describe(item)[1]

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from askgraph.rankers.cross.inputs import Layout
 from askgraph.rankers.cross.ranker import CrossModel
 from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.encoder_files import EncoderSpec
+from askgraph.rankers.fusion.inputs import Reads
+from askgraph.rankers.fusion.ranker import FusionModel
 from askgraph.rankers.match.inputs import Vectoriser
 from askgraph.rankers.match.ranker import PARTS
 from askgraph.search.inference import RuleSet
@@ -32,12 +34,21 @@ _PLAIN_SETTINGS = (
 
 
 @dataclass(frozen=True)
+class Checking:
+    """How a model that was trained on candidates judges them."""
+
+    ranker: Literal["match", "cross", "fusion"]
+    threshold: float
+
+
+@dataclass(frozen=True)
 class Model:
     """Every model has the `match` parts, because they also find the topic's name.
 
     With `retrieval`, `cross` ranks a PageRank subgraph. With `blend`, it re-scores the best of
     `match`. Inferred answers are never accepted without an `inferred_threshold`. With
     `guesses_last`, `rules` run only where no stored query fits. `training` is a record for people.
+    Without `checking`, a caller's candidate is supported only if the search finds it.
     """
 
     encoder: EncoderSpec
@@ -53,6 +64,8 @@ class Model:
     inferred_threshold: float | None = None
     guesses_last: bool = False
     training: dict[str, Any] = field(default_factory=dict)
+    checking: Checking | None = None
+    fusion: FusionModel | None = None
 
     def vectoriser(self) -> Vectoriser:
         return Vectoriser(load_encoder(self.encoder), self.piece_meanings)
@@ -69,6 +82,13 @@ class Model:
         if self.cross:
             files["cross.onnx"] = self.cross.network
             files["cross_tokenizer.json"] = self.cross.tokenizer.encode()
+        if self.checking:
+            checking = asdict(self.checking) | {"fusion": self.fusion and self.fusion.reads}
+            files["checking.json"] = json.dumps(checking, default=asdict, indent=1).encode()
+        if self.fusion:
+            files["fusion.onnx"] = self.fusion.network
+            files["fusion_encoder.onnx"] = self.fusion.encoder
+            files["fusion_tokenizer.json"] = self.fusion.tokenizer.encode()
         with MODEL_FORMAT.write(folder) as generation:
             np.save(generation / "piece_meanings.npy", self.piece_meanings)
             for name, content in files.items():
@@ -89,11 +109,23 @@ class Model:
         if settings["cross"]:
             tokenizer = content("cross_tokenizer.json").decode()
             cross = CrossModel(Layout(**settings["cross"]), tokenizer, content("cross.onnx"))
+        checking, fusion = None, None
+        if (generation / "checking.json").exists():
+            recorded = json.loads(content("checking.json"))
+            checking = Checking(recorded["ranker"], recorded["threshold"])
+            fusion = recorded["fusion"] and FusionModel(
+                Reads(**recorded["fusion"]),
+                content("fusion_tokenizer.json").decode(),
+                content("fusion_encoder.onnx"),
+                content("fusion.onnx"),
+            )
         return cls(
             EncoderSpec(**settings["encoder"]),
             np.asarray(np.load(generation / "piece_meanings.npy", mmap_mode="r")),
             {name: content(f"{name}.onnx") for name in PARTS},
             cross=cross,
+            checking=checking,
+            fusion=fusion,
             retrieval=settings["retrieval"] and Retrieval(**settings["retrieval"]),
             blend=settings["blend"] and Blend(**settings["blend"]),
             rules={k: RuleSet(**v) for k, v in json.loads(content("rules.json")).items()},

@@ -45,7 +45,9 @@ def export_text_network(module: nn.Module) -> bytes:
         logging.disable(logging.WARNING)
         try:
             # Seven-bit weights cannot overflow on processors without VNNI.
-            quantize_dynamic(whole, small, ["MatMul", "Gather"], per_channel=True, reduce_range=True)
+            quantize_dynamic(
+                whole, small, ["MatMul", "Gather"], per_channel=True, reduce_range=True
+            )
         finally:
             logging.disable(logging.NOTSET)
         return small.read_bytes()

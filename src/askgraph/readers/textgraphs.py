@@ -39,7 +39,9 @@ def read_textgraphs(
             if fault or not cells["question"]:
                 raise ValueError(fault or 'there is no "question" text')
             row = Row(position, identifier, _subgraph(cells), _label(cells.get("correct", "")))
-            groups.setdefault((cells["question"], cells.get("questionentityid", "")), []).append(row)
+            groups.setdefault((cells["question"], cells.get("questionentityid", "")), []).append(
+                row
+            )
         except ValueError as error:
             groups[position] = [Row(position, identifier)]
             errors[position] = str(line_error(path, line, str(error)))

@@ -1,12 +1,24 @@
 """Saving a run's weights and optimiser, so that it resumes to the same result."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
+from xxhash import xxh3_64
 
-from askgraph.storage import replacing
+from askgraph.storage import cache_folder, checksum, replacing
+from askgraph.training.presets import Settings
+
+
+def checkpoint_path(settings: Settings, seed: object, examples: Iterable[object]) -> Path:
+    """Named by what decides the result, so that only the same run resumes from it."""
+    data = [checksum(Path(path)) for path in settings.relation_data]
+    digest = xxh3_64(ascii((settings, seed, data)).encode())
+    for example in examples:
+        digest.update(ascii(example).encode())
+    return cache_folder() / "checkpoints" / f"{digest.hexdigest()}.safetensors"
 
 
 def save_checkpoint(

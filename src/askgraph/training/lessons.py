@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from askgraph.pipeline.linked import Linked
 from askgraph.progress import track
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs
+from askgraph.readers.relation_sentences import RelationSentence, read_relation_sentences
+from askgraph.training.presets import Settings
 
 log = logging.getLogger("askgraph")
 
@@ -31,6 +34,9 @@ class Lesson:
         is_kept = with_topics or self.question.facts is not None
         question = self.question if is_kept else replace(self.question, topics=())
         return engine.link(question, self.graph, self.inputs)
+
+    def without_candidates(self) -> "Lesson":
+        return replace(self, question=replace(self.question, candidates=(), rows=()))
 
 
 def prepare_lessons(engine: Engine, questions: Sequence[Question]) -> list[Lesson]:
@@ -58,6 +64,22 @@ def prepare_lessons(engine: Engine, questions: Sequence[Question]) -> list[Lesso
     if len(lessons) < len(questions):
         log.info("left out %d questions whose graph lacks the topic", len(questions) - len(lessons))
     return lessons
+
+
+def starting_points(lessons: Sequence[Lesson]) -> list[tuple[Backend, int]]:
+    """Nodes that the questions are about, round which further examples can be made up."""
+    return [
+        (lesson.graph, node)
+        for lesson in lessons
+        for node in lesson.topics or lesson.answers[:1].tolist()
+    ]
+
+
+def relation_sentences(settings: Settings) -> list[RelationSentence]:
+    sentences = [s for path in settings.relation_data for s in read_relation_sentences(Path(path))]
+    if settings.relation_data and not sentences:
+        raise AskGraphError("the relation_data files hold no sentences")
+    return sentences
 
 
 def sit(engine: Engine, lessons: Sequence[Lesson], with_topics: bool) -> list[Outcome]:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from math import floor
 
+import numpy as np
+
 from askgraph.evaluation.metrics import Outcome, measure
+from askgraph.pipeline.cascade import Scores, sigmoid
 from askgraph.question import Question
 
 _QUERY_THRESHOLDS = [step / 20 for step in range(10, 0, -1)]
@@ -11,6 +14,8 @@ _WRONG_ANSWER_COST = 0.5
 _MIN_INFERRED_PRECISION = 0.7
 _MIN_INFERRED_CASES = 5
 _ENTITY_THRESHOLDS = 60
+_ROW_CUTS = np.linspace(-8, 4, 241)  # logits
+_CALIBRATION_PRIOR = 0.1
 
 
 def choose_threshold(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> float:
@@ -37,6 +42,29 @@ def choose_entity_threshold(questions: Sequence[Question], outcomes: Sequence[Ou
         return sum(measure(q.answers or (), o)["f1"] for q, o in zip(questions, shown))
 
     return max(scores[:: len(scores) // _ENTITY_THRESHOLDS + 1], key=total_f1, default=0.5)
+
+
+def choose_row_threshold(scores: Scores, labels: Scores) -> float:
+    """The cut with the best expected F1 over candidates, once their scores are calibrated.
+
+    The F1 that was measured would favour a lucky gap between a few of them.
+    """
+    from scipy.optimize import minimize
+
+    is_known = ~np.isnan(labels)
+    chances, labels = scores[is_known].clip(1e-4, 1 - 1e-4), labels[is_known]
+    if not labels.any():
+        return 0.5
+    logits = np.log(chances / (1 - chances))
+
+    def cost(line: Scores) -> float:
+        errors = np.logaddexp(0, (1 - 2 * labels) * (line[0] * logits + line[1]))
+        return errors.sum() + _CALIBRATION_PRIOR * ((line[0] - 1) ** 2 + line[1] ** 2)
+
+    slope, shift = minimize(cost, np.array([1.0, 0.0])).x
+    expected, accepted = sigmoid(slope * logits + shift), logits >= _ROW_CUTS[:, None]
+    worth = accepted @ expected / (accepted.sum(1) + expected.sum())
+    return round(float(np.median(sigmoid(_ROW_CUTS)[worth == worth.max()])), 4)
 
 
 def choose_inferred_threshold(

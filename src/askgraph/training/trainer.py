@@ -9,13 +9,14 @@ from typing import Any
 import torch
 
 from askgraph.errors import AskGraphError
-from askgraph.evaluation.metrics import report
+from askgraph.evaluation.metrics import labelled, report
 from askgraph.graph.index import Index
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
 from askgraph.question import Question
 from askgraph.search.pagerank import Retrieval
 from askgraph.training.aliases import learn_aliases
+from askgraph.training.checking import add_checking
 from askgraph.training.lessons import Lesson, prepare_lessons, sit
 from askgraph.training.match.fitting import QUESTIONS_PER_ROUND, fit_match
 from askgraph.training.presets import Settings
@@ -49,7 +50,31 @@ def train_model(
     )
     engine = Engine(graph, model)
     lessons, dev_lessons = _split(engine, questions, dev, settings, random)
-    model = replace(model, aliases=model.aliases | learn_aliases(engine, lessons))
+    record = {"questions": len(lessons), "dev_questions": len(dev_lessons), "seed": seed}
+    model = replace(model, aliases=model.aliases | learn_aliases(engine, lessons), training=record)
+    has_candidates = any(lesson.question.candidates for lesson in lessons)
+    if has_candidates and settings.ranker != "match":
+        model = replace(model, threshold=start.threshold)
+    else:
+        model = _fit_search(graph, model, lessons, dev_lessons, settings, random, seed)
+    if has_candidates or settings.ranker == "fusion":
+        model = add_checking(Engine(graph, model), lessons, dev_lessons, settings, seed)
+    return model
+
+
+def _fit_search(
+    graph: Index | None,
+    model: Model,
+    lessons: Sequence[Lesson],
+    dev_lessons: Sequence[Lesson],
+    settings: Settings,
+    random: Random,
+    seed: int,
+) -> Model:
+    """The stages that find answers where a question brings no candidates."""
+    is_held_out = dev_lessons is not lessons
+    lessons = [lesson.without_candidates() for lesson in lessons]
+    dev_lessons = [lesson.without_candidates() for lesson in dev_lessons]
     if settings.infer and graph:
         model = _fit_with_rules(graph, model, lessons, dev_lessons, settings, random, seed)
     elif settings.candidates == "search":
@@ -62,10 +87,7 @@ def train_model(
         from askgraph.training.cross.stage import add_cross
 
         model = add_cross(Engine(graph, model), lessons, dev_lessons, settings, seed)
-    record = {"questions": len(lessons), "dev_questions": len(dev_lessons), "seed": seed}
-    return _calibrate(
-        Engine(graph, replace(model, training=record)), dev_lessons, dev_lessons is not lessons
-    )
+    return _calibrate(Engine(graph, model), dev_lessons, is_held_out)
 
 
 def _fit_with_rules(
@@ -126,13 +148,16 @@ def _split(
     for question in (*questions, *(dev or ())):
         if question.error:
             raise AskGraphError(question.error)
+    questions, dev = labelled(questions), dev and labelled(dev)
     questions = random.sample(questions, len(questions))
     held_out = min(int(len(questions) * _DEV_SHARE), settings.dev_questions)
+    # The members of an ensemble hold questions out in turn.
+    is_rotated = settings.members > 1 and any(question.candidates for question in questions)
     if dev:
         dev = random.sample(dev, min(len(dev), settings.dev_questions))
-    elif held_out >= _MIN_DEV:
+    elif held_out >= _MIN_DEV and not is_rotated:
         dev, questions = questions[:held_out], questions[held_out:]
     lessons = prepare_lessons(engine, questions[: settings.rounds * QUESTIONS_PER_ROUND])
-    if not dev:
+    if not dev and not is_rotated:
         log.info("too few questions to hold some out; the dev scores are on the training questions")
     return lessons, prepare_lessons(engine, dev) if dev else lessons

@@ -47,15 +47,18 @@ def write_inputs(
     rows = [structure._asdict() for structure in structures]
     texts, shared = [], {}
     if reads.text != "none":
-        seconds = (linearize(s) if reads.text == "subgraph" else s.labels[s.candidate] for s in subgraphs)
+        seconds = (
+            linearize(s) if reads.text == "subgraph" else s.labels[s.candidate] for s in subgraphs
+        )
         texts = [writer.tokens(question, second) for second in seconds]
     for row, tokens in zip(rows, texts if encoder else ()):
         assert encoder
         row |= {"states": encoder.states(tokens), "mask": np.ones(len(tokens.ids), np.int64)}
     if reads.clues and encoder:
-        clues, names = Clues(question, subgraphs, encoder), {}
+        clues = Clues(question, subgraphs, structures, encoder)
+        names: dict[str, int] = {}
         for number, (row, subgraph) in enumerate(zip(rows, subgraphs)):
-            row["clues"] = np.array(clues.of_candidate(number, structures[number]), np.float32)
+            row["clues"] = np.array(clues.of_candidate(number), np.float32)
             for kind, parts in (("node", subgraph.nodes), ("fact", [f[1] for f in subgraph.facts])):
                 numbers = [names.setdefault(subgraph.labels[part], len(names)) for part in parts]
                 measures = np.array([clues.of_part(subgraph, part) for part in parts], np.float32)
@@ -71,7 +74,9 @@ def collate(batch: Sequence[Inputs]) -> Inputs:
     parts, names = [], 0
     for number, (arrays, _) in enumerate(batch):
         shifts = {"questions": number, "node_names": names, "fact_names": names}
-        parts.append({name: a + shifts[name] if name in shifts else a for name, a in arrays.items()})
+        parts.append(
+            {name: a + shifts[name] if name in shifts else a for name, a in arrays.items()}
+        )
         names += len(arrays.get("vectors", ()))
     arrays = {name: _stack([part[name] for part in parts]) for name in parts[0]}
     return Inputs(arrays, [tokens for inputs in batch for tokens in inputs.texts])

@@ -79,7 +79,10 @@ class FusionNetwork(nn.Module):
         self.interaction = Interaction(design.interaction, width, design.heads)
         sides = (reads.text != "none") + bool(design.graph_layers)
         self.classifier = nn.Sequential(
-            nn.Dropout(design.dropout), nn.Linear(sides * width, width), nn.GELU(), nn.Linear(width, 1)
+            nn.Dropout(design.dropout),
+            nn.Linear(sides * width, width),
+            nn.GELU(),
+            nn.Linear(width, 1),
         )
         self.clue_weights = nn.Parameter(torch.zeros(CANDIDATE_CLUES))
         self.clue_means = nn.Buffer(torch.zeros(CANDIDATE_CLUES))
@@ -94,7 +97,9 @@ class FusionNetwork(nn.Module):
             sides.append(self.text(self.text_pool(batch["states"].float(), batch["mask"].float())))
         if self.design.graph_layers:
             sides.append(self.graph(batch))
-        learned = self.classifier(torch.cat(self.interaction(*sides) if sides[1:] else sides, 1))[:, 0]
+        learned = self.classifier(torch.cat(self.interaction(*sides) if sides[1:] else sides, 1))[
+            :, 0
+        ]
         logits = learned + self.bias
         if self.reads.clues:
             clues = (batch["clues"] - self.clue_means) / self.clue_spreads

@@ -1,14 +1,12 @@
 """Adding a `cross` ranker to a model: over a PageRank subgraph, or as a cascade after `match`."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import ceil
-from pathlib import Path
 from random import Random
 
 import numpy as np
-from xxhash import xxh3_64
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend
@@ -21,13 +19,13 @@ from askgraph.pipeline.model import Model
 from askgraph.progress import track
 from askgraph.rankers.cross.inputs import NamedPath, PairWriter
 from askgraph.rankers.cross.network import CrossNetwork
-from askgraph.rankers.cross.ranker import CrossRanker
-from askgraph.readers.relation_sentences import read_relation_sentences
-from askgraph.storage import cache_folder, checksum
+from askgraph.rankers.cross.ranker import CrossModel, CrossRanker
+from askgraph.training.checkpoints import checkpoint_path
 from askgraph.training.cross import relation_tasks
 from askgraph.training.cross.fitting import fit_cross, schedule
 from askgraph.training.cross.pairs import CandidateSet, Pair, QuestionPairs
-from askgraph.training.lessons import Lesson
+from askgraph.training.exercises import NO_RIGHT_CANDIDATE, Exercise
+from askgraph.training.lessons import Lesson, relation_sentences, starting_points
 from askgraph.training.presets import Settings
 
 log = logging.getLogger("askgraph")
@@ -40,6 +38,22 @@ _BLENDS = [
 def add_cross(
     engine: Engine, lessons: Sequence[Lesson], dev: Sequence[Lesson], settings: Settings, seed: int
 ) -> Model:
+    collect = _subgraph_candidates if engine.model.retrieval else _search_candidates
+    sets = (collect(engine, lesson, settings) for lesson in track(lessons, "Collecting candidates"))
+    cross = train_cross(sets, lessons, settings, seed)
+    blend = None if engine.model.retrieval else _choose_blend(engine, CrossRanker(cross), dev)
+    return replace(engine.model, cross=cross, blend=blend)
+
+
+def candidate_set(exercise: Exercise) -> CandidateSet:
+    labelled = list(zip(exercise.candidates, exercise.labels))
+    sides = ([c.named_paths() for c, label in labelled if label == side] for side in (1, 0))
+    return CandidateSet(exercise.question, *sides)
+
+
+def train_cross(
+    candidates: Iterable[CandidateSet], lessons: Sequence[Lesson], settings: Settings, seed: int
+) -> CrossModel:
     network = CrossNetwork(
         settings.encoder,
         settings.dropout,
@@ -47,23 +61,18 @@ def add_cross(
         settings.max_tokens,
         settings.max_paths,
     )
-    tasks = _task_streams(lessons, network.writer, settings, seed)
-    collect = _subgraph_candidates if engine.model.retrieval else _search_candidates
-    sets = [collect(engine, lesson, settings) for lesson in track(lessons, "Collecting candidates")]
+    tasks, sets = _task_streams(lessons, network.writer, settings, seed), list(candidates)
     if not any(candidates.right for candidates in sets):
-        raise AskGraphError("no question has an answer among its candidates")
+        raise AskGraphError(NO_RIGHT_CANDIDATE)
     pairs = QuestionPairs(sets, network.writer, settings.negatives, settings.hard_negatives)
     steps = settings.epochs * ceil(len(pairs) / settings.batch_size)
     streams = schedule(
         pairs.draw(Random(seed)), tasks, min(steps, settings.max_steps or steps), settings
     )
 
-    checkpoint = _checkpoint_path(sets, settings, seed)
-    fit_cross(network, streams, settings, seed, checkpoint)
-    cross = network.export()
-    blend = None if engine.model.retrieval else _choose_blend(engine, CrossRanker(cross), dev)
-    checkpoint.unlink(missing_ok=True)
-    return replace(engine.model, cross=cross, blend=blend)
+    contents = ((s.question, list(s.right), len(s.wrong)) for s in sets)
+    fit_cross(network, streams, settings, seed, checkpoint_path(settings, seed, contents))
+    return network.export()
 
 
 class _NamedWalks(Sequence[list[list[str]]]):
@@ -109,31 +118,13 @@ def _search_candidates(engine: Engine, lesson: Lesson, settings: Settings) -> Ca
 def _task_streams(
     lessons: Sequence[Lesson], writer: PairWriter, settings: Settings, seed: int
 ) -> list[Iterator[Pair]]:
-    sentences = [s for path in settings.relation_data for s in read_relation_sentences(Path(path))]
-    if settings.relation_data and not sentences:
-        raise AskGraphError("the relation_data files hold no sentences")
-    topics = [
-        (lesson.graph, node)
-        for lesson in lessons
-        for node in lesson.topics or lesson.answers[:1].tolist()
-    ]
+    sentences, topics = relation_sentences(settings), starting_points(lessons)
     streams = {
         "extraction": relation_tasks.extraction(sentences, writer, Random(seed)),
         "matching": relation_tasks.matching(sentences, writer, Random(seed)),
         "reasoning": relation_tasks.reasoning(topics, writer, Random(seed)),
     }
     return [streams[task] for task in settings.tasks]
-
-
-def _checkpoint_path(sets: Sequence[CandidateSet], settings: Settings, seed: int) -> Path:
-    """Named by what decides the result, so that only the same run resumes from it."""
-    data = [checksum(Path(path)) for path in settings.relation_data]
-    digest = xxh3_64(ascii((settings, seed, data)).encode())
-    for candidates in sets:
-        digest.update(
-            ascii((candidates.question, list(candidates.right), len(candidates.wrong))).encode()
-        )
-    return cache_folder() / "checkpoints" / f"{digest.hexdigest()}.safetensors"
 
 
 def _choose_blend(engine: Engine, cross: CrossRanker, dev: Sequence[Lesson]) -> Blend:
