@@ -71,11 +71,12 @@ def cross_validate(bench, questions, name, settings):
 
 
 def fewest_nodes(questions):
-    """Accepts every candidate whose subgraph is the smallest of its question."""
+    """Accepts the first of a question's candidates with the smallest subgraph."""
     counts = []
     for question in questions:
         sizes = [len(row.subgraph.nodes) for row in question.rows]
-        seen = Counter((size == min(sizes), row.correct) for size, row in zip(sizes, question.rows))
+        chosen = sizes.index(min(sizes))
+        seen = Counter((n == chosen, row.correct) for n, row in enumerate(question.rows))
         counts.append([seen[cell] for cell in CELLS])
     return np.array(counts)
 
