@@ -15,6 +15,7 @@ from askgraph.pipeline.context import Context
 from askgraph.pipeline.deciding import NO_NODES, answer_from_queries, why_not
 from askgraph.pipeline.evidence import Evidence, name_walk
 from askgraph.pipeline.indexing import index_facts
+from askgraph.pipeline.kind_fit import weigh_by_kind
 from askgraph.pipeline.linked import CANDIDATES, Linked
 from askgraph.pipeline.model import Model
 from askgraph.pipeline.path_scoring import match_scores
@@ -84,7 +85,10 @@ class Engine:
         if not question.rows:
             topics = [reading.node for reading in readings]
             candidates = from_graph(linked, topics, searched, self.model.aliases)
-        return Gathered(candidates, match_scores(linked, readings, searched, candidates), searched)
+        scores = match_scores(linked, readings, searched, candidates)
+        meaning = self.match.vectoriser.phrase
+        scores = weigh_by_kind(linked.context.graph, meaning, searched, candidates, scores)
+        return Gathered(candidates, scores, searched)
 
     def _check(self, question: Question, link: Callable[[], Linked]) -> Result:
         candidates, scores, searched = self.gather(question, link)

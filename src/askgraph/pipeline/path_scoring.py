@@ -14,6 +14,9 @@ from askgraph.pipeline.result import Result
 from askgraph.question import Fact
 from askgraph.search.beam import MAX_HOPS, Chain, slot
 
+# Scores are rounded, and the other candidates must keep an order.
+_LEAST_DOUBT = 1e-4
+
 
 def match_scores(
     linked: Linked, readings: Sequence[Reading], searched: Result, candidates: Sequence[Candidate]
@@ -25,8 +28,8 @@ def match_scores(
     """
     chances = _path_chances(linked, readings, candidates) if readings else np.zeros(len(candidates))
     accepted = stored_answers(searched.answers)
-    left = 1 - max((answer.score for answer in accepted.values()), default=0.0) + 1e-4
-    scores = chances * min(left, 1.0)
+    sureness = max((answer.score for answer in accepted.values()), default=0.0)
+    scores = chances * max(1 - sureness, _LEAST_DOUBT)
     found = stored_answers(searched.candidates) | accepted
     for number, candidate in enumerate(candidates):
         if answer := found.get(candidate.id):

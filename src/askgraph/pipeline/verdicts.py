@@ -1,5 +1,6 @@
 """From scored candidates to a verdict on each."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 
 from askgraph.pipeline.candidates import Candidate, stored_answers
@@ -21,7 +22,7 @@ def judge(
 ) -> Result:
     """`searched` answers the question alone. With no `threshold`, only its answers are supported.
 
-    Of a name's meanings, the best one is judged.
+    Of a name's meanings, a supported one is preferred, then the best.
     """
     result = Result(question.id, question.text, topic=searched.topic)
     result.checked = [Checked(name, "not_in_graph") for name in question.candidates]
@@ -30,24 +31,29 @@ def judge(
         candidate.id in accepted if threshold is None else round(score, 4) >= threshold
         for candidate, score in zip(candidates, scores.tolist())
     ]
-    order = sorted(
-        range(len(candidates)), key=lambda n: (not is_supported[n], -scores[n], candidates[n].id)
-    )
+    order = sorted(range(len(candidates)), key=lambda n: (-scores[n], candidates[n].id))
+    meant: dict[int, int] = {}
+    for number in sorted(order, key=lambda n: not is_supported[n]):
+        meant.setdefault(candidates[number].position, number)
+
     ranked: dict[str, Answer] = {}
-    for number in order:
+    for number in (n for n in order if meant[candidates[n].position] == n):
         candidate, score = candidates[number], round(scores.item(number), 4)
-        entry, labels = result.checked[candidate.position], candidate.subgraph.labels
-        if entry.id is not None:
-            continue
-        entry.id, entry.label, entry.score = candidate.id, labels[candidate.id], score
-        entry.verdict = "supported" if is_supported[number] else "unsupported"
-        is_answer = threshold is None and candidate.id in accepted
-        entry.paths = accepted[candidate.id].paths if is_answer else candidate.paths[:_PATHS_SHOWN]
-        result.labels |= searched.labels if is_answer else {}
-        result.labels |= {i: labels[i] for p in entry.paths for f in p for i in f if i in labels}
-        if entry.id not in ranked:
-            ranked[entry.id] = Answer(entry.id, entry.label, score, False, entry.paths)
-            result.answers += [ranked[entry.id]] * is_supported[number]
+        node, labels = candidate.id, candidate.subgraph.labels
+        paths = accepted[node].paths if node in accepted else candidate.paths[:_PATHS_SHOWN]
+        result.checked[candidate.position] = Checked(
+            question.candidates[candidate.position],
+            "supported" if is_supported[number] else "unsupported",
+            node,
+            labels[node],
+            score,
+            paths,
+        )
+        known = ChainMap(dict(labels), searched.labels)
+        result.labels |= {part: known[part] for path in paths for fact in path for part in fact}
+        if node not in ranked:
+            ranked[node] = Answer(node, labels[node], score, False, paths)
+            result.answers += [ranked[node]] * is_supported[number]
     result.candidates, result.answer_count = list(ranked.values())[:CANDIDATES], len(result.answers)
     if result.answers and result.answers[0].id in accepted:
         result.sparql = searched.sparql
