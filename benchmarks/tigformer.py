@@ -166,15 +166,18 @@ def speed(bench, questions):
 
 def checking(bench):
     graph = askgraph.load(bench.index("webqsp237"))
-    print_header("Checking, shipped model", "", "Hits@1", "precision", "recall", "accuracy")
+    graph.ask("Is the model loaded?")
+    print_header("Checking, shipped model", "", "Hits@1", "precision", "recall", "accuracy", "ms")
     for split in ("dev", "test"):
         questions = bench.questions(f"webqsp237/candidates_{split}.jsonl")
         for name, listed in (
             ("topics given", questions),
             ("topics linked", [replace(question, topics=()) for question in questions]),
         ):
+            started = time.perf_counter()
             scores = graph.evaluate(listed)["all"]
-            print_row(f"{split}, {name}", scores["hits@1"], *(scores[m] for m in METRICS))
+            taken = f"{1000 * (time.perf_counter() - started) / len(listed):.1f}"
+            print_row(f"{split}, {name}", scores["hits@1"], *(scores[m] for m in METRICS), taken)
 
 
 def add_options(parser):

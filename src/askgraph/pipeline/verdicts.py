@@ -1,7 +1,7 @@
 """From scored candidates to a verdict on each."""
 
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from askgraph.pipeline.candidates import Candidate, stored_answers
 from askgraph.pipeline.cascade import Scores
@@ -27,10 +27,14 @@ def judge(
     result = Result(question.id, question.text, topic=searched.topic)
     result.checked = [Checked(name, "not_in_graph") for name in question.candidates]
     accepted = stored_answers(searched.answers)
-    is_supported = [
-        candidate.id in accepted if threshold is None else round(score, 4) >= threshold
-        for candidate, score in zip(candidates, scores.tolist())
-    ]
+    if threshold is None:
+        is_supported = [candidate.id in accepted for candidate in candidates]
+    else:
+        # A table's rows are all judged; otherwise support without evidence would be a guess.
+        is_supported = [
+            round(score, 4) >= threshold and bool(candidate.paths or question.rows)
+            for candidate, score in zip(candidates, scores.tolist())
+        ]
     order = sorted(range(len(candidates)), key=lambda n: (-scores[n], candidates[n].id))
     meant: dict[int, int] = {}
     for number in sorted(order, key=lambda n: not is_supported[n]):
@@ -58,12 +62,13 @@ def judge(
     if result.answers and result.answers[0].id in accepted:
         result.sparql = searched.sparql
     if not result.answers:
-        result.reason = _why_none(searched)
+        result.reason = _why_none(searched, ranked)
     return result
 
 
-def _why_none(searched: Result) -> str:
-    labels = [f'"{answer.label}"' for answer in stored_answers(searched.answers).values()]
+def _why_none(searched: Result, judged: Container[str]) -> str:
+    found = stored_answers(searched.answers).values()
+    labels = [f'"{answer.label}"' for answer in found if answer.id not in judged]
     if not labels:
         return searched.reason or "the graph supports none of the candidates"
     more = ", and more" if len(labels) > _ANSWERS_QUOTED else ""

@@ -76,6 +76,8 @@ class ShortestWalks:
 
     def to(self, end: int, most: int) -> list[list[int]]:
         """Up to `most` walks `[start, link, node, ..., end]`, by the least connected nodes."""
+        if end == self._start.rings[0].nodes.item():
+            return []
         balls, radii = (self._start, _Ball(self._graph, end)), [0, 0]
         for _ in range(LONGEST):
             side = int(balls[1].cost(radii[1]) <= balls[0].cost(radii[0]))

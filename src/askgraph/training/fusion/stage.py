@@ -39,7 +39,7 @@ def train_fusion(
         raise AskGraphError(NO_RIGHT_CANDIDATE)
     reads = Reads(settings.text, settings.clues, settings.max_tokens)
     if settings.freeze_encoder:
-        tuned, (tokenizer, width, exported) = None, _frozen_encoder(settings.encoder)
+        tuned, (tokenizer, width, exported) = None, frozen_encoder(settings.encoder)
         frozen = open_text_encoder(tokenizer, reads.max_tokens, exported)
     else:
         tuned, frozen = PretrainedEncoder(settings.encoder, settings.dropout), None
@@ -85,7 +85,7 @@ def train_fusion(
 
 
 @lru_cache(maxsize=1)
-def _frozen_encoder(name: str) -> tuple[str, int, bytes]:
+def frozen_encoder(name: str) -> tuple[str, int, bytes]:
     """Exported first, so that training sees the very outputs that answering will."""
     encoder = PretrainedEncoder(name, dropout=0.0)
     return encoder.tokenizer_json, encoder.width, export_text_network(encoder)
