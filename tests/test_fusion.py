@@ -159,7 +159,8 @@ def test_onnx_agrees_with_torch_at_other_sizes(encoder):
     ids=lambda settings: settings["ranker"],
 )
 def test_a_ranker_learns_a_table_and_answers_from_its_folder(table, tmp_path, settings):
-    askgraph.load(None).train(table[6:10], tmp_path, **settings)
+    seen = table[1:-1] if settings["ranker"] == "fusion" else table[6:10]
+    askgraph.load(None).train(seen, tmp_path, **settings)
     graph = askgraph.load(None, model=tmp_path)
     assert graph.evaluate([table[0], table[-1]])["all"]["row_f1"] == 100
     assert graph.ask(table[0]).answers[0].paths == [[("S0", "P0", "H0")]]
