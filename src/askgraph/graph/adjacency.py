@@ -5,20 +5,24 @@ group_sources  [groups]
 group_starts   [groups + 1]  each group's range in `targets`
 node_exits     [nodes + 1]   each node's range of exits
 exit_links     [groups]      the groups again, ordered by source
-exit_groups    [groups]
+exit_places    [groups]      each one's place after its entry in `block_groups`
+block_groups   [links * blocks]  each link's first group among each 65,536 nodes
 degrees        [nodes]
 """
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 import numpy as np
 
 from askgraph.graph.array_store import ArrayStore
-from askgraph.graph.arrays import expand_ranges, locate, pack_pairs, run_bounds
+from askgraph.graph.arrays import distinct, expand_ranges, locate, pack_pairs, run_bounds
 from askgraph.graph.backend import Ints
+from askgraph.graph.threads import map_ahead
 
 MAX_FACTS = (1 << 30) - 1
+_BLOCK_BITS = 16
 
 
 class Adjacency:
@@ -29,13 +33,12 @@ class Adjacency:
         self._targets = arrays["targets"]
         self._node_exits = arrays["node_exits"]
         self._exit_links = arrays["exit_links"]
-        self._exit_groups = arrays["exit_groups"]
+        self._exit_places = arrays["exit_places"]
+        self._block_groups = arrays["block_groups"].reshape(len(self._link_groups) - 1, -1)
         self._degrees = arrays["degrees"]
         # Memory views of the same arrays are several times faster for a single node.
-        self._views = tuple(
-            array.data
-            for array in (self._node_exits, self._exit_links, self._exit_groups, self._group_starts)
-        )
+        viewed = self._node_exits, self._exit_links, self._exit_places, self._block_groups
+        self._views = tuple(array.data for array in (*viewed, self._group_starts))
 
     def links(self, nodes: Ints) -> Ints:
         if len(nodes) == 1:
@@ -50,22 +53,25 @@ class Adjacency:
 
     def edges(self, nodes: Ints, link: int) -> tuple[Ints, Ints]:
         if len(nodes) == 1:
-            node, (bounds, links, groups, starts) = nodes.item(), self._views
+            node, (bounds, links, places, blocks, starts) = nodes.item(), self._views
             last = bounds[node + 1]
             place = bisect_left(links, link, bounds[node], last)
             if place == last or links[place] != link:
                 return np.zeros(0, np.intp), self._targets[:0]
-            targets = self._targets[starts[groups[place]] : starts[groups[place] + 1]]
+            group = blocks[link, node >> _BLOCK_BITS] + places[place]
+            targets = self._targets[starts[group] : starts[group + 1]]
             return np.zeros(len(targets), np.intp), targets
         # With nodes of another type, the search would first copy the link's sources.
-        sources, places = locate(self.sources_of(link), nodes.astype(np.int32, copy=False))
-        owners, targets = self._members(places + self._link_groups[link])
+        sources, groups = locate(self.sources_of(link), nodes.astype(np.int32, copy=False))
+        owners, targets = self._members(groups + self._link_groups[link])
         return sources[owners], targets
 
     def all_edges(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
         sources, exits = self._exits(nodes)
-        owners, targets = self._members(self._exit_groups[exits])
-        return sources[owners], self._exit_links[exits].astype(np.intp)[owners], targets
+        links = self._exit_links[exits].astype(np.intp)
+        groups = self._block_groups[links, nodes[sources] >> _BLOCK_BITS] + self._exit_places[exits]
+        owners, targets = self._members(groups)
+        return sources[owners], links[owners], targets
 
     def sources_of(self, link: int) -> Ints:
         return self._group_sources[self._link_groups[link] : self._link_groups[link + 1]]
@@ -102,32 +108,38 @@ def store_adjacency(relations: Iterable[Ints], node_count: int, store: ArrayStor
     """Take each relation's [2, facts] heads and tails in turn. A repeated fact is stored once."""
     degrees, exits = np.zeros((2, node_count), np.int32)
     group_counts = []
-    for heads, tails in relations:
-        for edges in (pack_pairs(heads, tails), pack_pairs(tails, heads)):
-            edges.sort()
-            edges = edges[run_bounds(edges)[:-1]]
-            sources = (edges >> 32).astype(np.int32)
-            bounds = run_bounds(sources)
-            sources, sizes = sources[bounds[:-1]], np.diff(bounds)
-            store.append("targets", edges.astype(np.int32))
-            store.append("group_sources", sources)
-            store.append_sizes("group_starts", sizes, np.int32)
-            degrees[sources] += sizes
-            exits[sources] += 1
-            group_counts.append(len(sources))
+    links = (pairs[::step] for pairs in relations for step in (1, -1))
+    for sources, sizes, targets in map_ahead(_group, links):
+        store.extend({"targets": targets, "group_sources": sources})
+        store.append_sizes("group_starts", sizes, np.int32)
+        degrees[sources] += sizes
+        exits[sources] += 1
+        group_counts.append(len(sources))
     store.append("degrees", degrees)
     store.append_sizes("link_groups", np.array(group_counts))
     store.append_sizes("node_exits", exits, np.int32)
+    _store_exits(store)
 
+
+def _group(pairs: Ints) -> tuple[Ints, Ints, Ints]:
+    edges = distinct(pack_pairs(*pairs))
+    sources = (edges >> 32).astype(np.int32)
+    bounds = run_bounds(sources)
+    return sources[bounds[:-1]], np.diff(bounds).astype(np.int32), edges.astype(np.int32)
+
+
+def _store_exits(store: ArrayStore) -> None:
     free, all_sources = store["node_exits"].copy(), store["group_sources"]
-    links = np.empty(len(all_sources), np.min_scalar_type(len(group_counts)))
-    groups = np.empty(len(all_sources), np.int32)
-    first = 0
-    for link, count in enumerate(group_counts):
-        sources = all_sources[first : first + count]
-        places = free[sources]
-        links[places], groups[places] = link, np.arange(first, first + count)
-        free[sources] = places + 1
-        first += count
-    store.append("exit_links", links)
-    store.append("exit_groups", groups)
+    link_groups = store["link_groups"].tolist()
+    links = np.empty(len(all_sources), np.min_scalar_type(len(link_groups)))
+    places = np.empty(len(all_sources), np.uint16)
+    block_nodes = np.arange(0, len(free), 1 << _BLOCK_BITS, dtype=np.int32)
+    for link, (first, last) in enumerate(pairwise(link_groups)):
+        sources = all_sources[first:last]
+        blocks = sources.searchsorted(block_nodes).astype(np.int32)
+        store.append("block_groups", first + blocks)
+        exits = free[sources]
+        links[exits] = link
+        places[exits] = np.arange(last - first, dtype=np.int32) - blocks[sources >> _BLOCK_BITS]
+        free[sources] = exits + 1
+    store.extend({"exit_links": links, "exit_places": places})

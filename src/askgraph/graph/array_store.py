@@ -1,5 +1,6 @@
 """Where an index's arrays go as they are built: to files, so that they leave memory."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,10 @@ class ArrayStore:
                 file.write(part.data)
         else:
             self._parts.setdefault(name, []).append(part)
+
+    def extend(self, parts: Mapping[str, Array]) -> None:
+        for name, part in parts.items():
+            self.append(name, part)
 
     def append_sizes(self, name: str, sizes: Array, dtype: type = np.uint32) -> None:
         """Extend an array of range bounds, which starts at 0, by ranges of these sizes."""

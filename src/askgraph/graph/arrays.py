@@ -55,8 +55,14 @@ def join(left: Ints, right: Ints, limit: int = 100_000) -> tuple[Ints, Ints]:
 
 def sum_by_key(keys: Ints, values: NDArray[np.float64]) -> tuple[Ints, NDArray[np.float64]]:
     """The distinct keys, sorted, and the sum of each one's values."""
-    distinct, positions = np.unique(keys, return_inverse=True)
-    return distinct, np.bincount(positions, values, len(distinct)).astype(np.float64)
+    unique, positions = np.unique(keys, return_inverse=True)
+    return unique, np.bincount(positions, values, len(unique)).astype(np.float64)
+
+
+def distinct(values: Ints) -> Ints:
+    """`np.unique`, which hashes, is many times slower on a large array."""
+    ordered = np.sort(values)
+    return ordered[run_bounds(ordered)[:-1]]
 
 
 def pack_pairs(first: Ints, second: Ints) -> Ints:

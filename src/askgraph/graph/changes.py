@@ -6,19 +6,12 @@ import polars as pl
 from askgraph.graph.arrays import pack_pairs
 from askgraph.graph.facts import FactTable
 from askgraph.graph.index import Index
-from askgraph.graph.name_forms import slices
+from askgraph.graph.string_blocks import string_batches
 from askgraph.graph.terms import LITERAL, TAG
-
-_TERMS_AT_ONCE = 1 << 18
 
 
 def terms_of(index: Index) -> pl.Series:
-    strings, parts = index.nodes.terms, []
-    for first in range(0, len(strings), _TERMS_AT_ONCE):
-        offsets = strings.offsets[first : first + _TERMS_AT_ONCE + 1]
-        text = strings.bytes[offsets[0] : offsets[-1]].tobytes()
-        parts.append(slices(text, offsets[:-1] - offsets[0], offsets[1:] - offsets[0]))
-    return pl.concat(parts).cast(pl.String)
+    return pl.concat(string_batches(index.nodes.terms), rechunk=True)
 
 
 def facts_of(index: Index) -> FactTable:

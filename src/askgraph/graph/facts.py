@@ -6,9 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from askgraph.graph.arrays import run_bounds
 from askgraph.graph.backend import Ints
+from askgraph.graph.dictionary import MAX_BATCH, Dictionary
+from askgraph.graph.threads import map_ahead
 
 ROLES = ("head", "relation", "tail")
+_FACTS_AT_ONCE = MAX_BATCH // 16
 
 
 @dataclass
@@ -24,19 +28,24 @@ class FactTable:
     @classmethod
     def encode(cls, batches: Iterable[pl.DataFrame]) -> "FactTable":
         """Each batch has the string columns head and tail (terms) and relation (an id)."""
-        categories = pl.Categories.random()
-        as_codes = pl.col("head", "tail").cast(pl.Categorical(categories))
+        dictionary = Dictionary()
+
+        def encode(batch: pl.DataFrame) -> dict[str, Ints]:
+            pairs = dictionary.numbers(pl.concat([batch["head"], batch["tail"]])).reshape(2, -1)
+            relations = batch["relation"].cast(pl.Categorical(pl.Categories.random()))
+            codes = relations.to_physical().to_numpy()
+            order = codes.astype(np.min_scalar_type(codes.max())).argsort(kind="stable")
+            bounds = run_bounds(codes[order])
+            names = relations[order[bounds[:-1]]].to_list()
+            return {n: pairs.take(rows, 1) for n, rows in zip(names, np.split(order, bounds[1:-1]))}
+
         parts: dict[str, list[Ints]] = {}
-        # The categories are emptied as soon as no column uses them.
-        holder = pl.Series(dtype=pl.Categorical(categories))
-        for batch in batches:
-            coded = batch.lazy().select("relation", as_codes.to_physical().cast(pl.Int32))
-            grouped = coded.collect().partition_by("relation", as_dict=True, include_key=False)
-            for (relation,), ends in grouped.items():
-                parts.setdefault(relation, []).append(np.stack([*map(pl.Series.to_numpy, ends)]))
-        terms = categories.to_series()
-        del holder
-        return cls(terms, {name: np.concatenate(parts.pop(name), 1) for name in sorted(parts)})
+        sliced = (part for batch in batches for part in batch.iter_slices(_FACTS_AT_ONCE))
+        for encoded in map_ahead(encode, sliced, threads=1):
+            for relation, pairs in encoded.items():
+                parts.setdefault(relation, []).append(pairs)
+        joined = {relation: np.concatenate(parts.pop(relation), 1) for relation in sorted(parts)}
+        return cls(dictionary.strings(), joined)
 
     def __len__(self) -> int:
         return sum(pairs.shape[1] for pairs in self.pairs.values())

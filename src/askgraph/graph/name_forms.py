@@ -14,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 from askgraph.graph.arrays import expand_ranges
 from askgraph.graph.backend import Ints
 from askgraph.graph.name_keys import MAX_NAME_WORDS, OPENING_BYTES, Form
+from askgraph.graph.string_blocks import joined_bytes, slices
 from askgraph.text import _WORD, FUNCTION_WORDS
 
 _MAX_PART_WORDS = 4
@@ -38,7 +39,7 @@ class NameWords:
         self._words = listed.filter(self._counts > 0).explode()
         self._pieces = self._words.str.strip_chars_start("'")
         self._offsets = np.append(0, self._pieces.str.len_bytes().to_numpy().cumsum(dtype=np.int64))
-        self._text: bytes = self._pieces.str.join("").cast(pl.Binary).item()
+        self._text = joined_bytes(self._pieces)
         self._is_content = ~self._words.is_in(FUNCTION_WORDS).to_numpy()
         self._usable = (self._counts > 0) & (self._counts <= MAX_NAME_WORDS)
 
@@ -121,11 +122,6 @@ def _fold(names: pl.Series) -> pl.Series:
         characters = list(set(accented.str.join("").item()) - set(map(chr, range(128))))
         names = names.str.replace_many(characters, list(map(anyascii, characters)))
     return names.str.to_lowercase()
-
-
-def slices(text: bytes, starts: Ints, ends: Ints) -> pl.Series:
-    whole = pl.lit(pl.Series([text]).new_from_index(0, len(starts)))
-    return pl.select(whole.bin.slice(pl.lit(starts), pl.lit(ends - starts))).to_series()
 
 
 def _hash(keys: pl.Series) -> Ints:

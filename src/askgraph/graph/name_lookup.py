@@ -1,7 +1,6 @@
 """Looking nodes up by name. A node's rank is its place among all nodes, best connected first.
 
-key_hashes     [keys]      sorted
-key_starts     [keys + 1]  each key's range of entries
+key_hashes     [entries]   sorted
 key_ranks      [entries]
 key_shapes     [entries]   the form, and under it the number of words
 openings       [words]     the first letters from each word of each name on, sorted
@@ -14,7 +13,7 @@ from itertools import islice
 import numpy as np
 
 from askgraph.graph.array_store import ArrayStore
-from askgraph.graph.arrays import locate
+from askgraph.graph.arrays import distinct, locate
 from askgraph.graph.backend import Ints
 from askgraph.graph.name_keys import (
     MAX_NAME_WORDS,
@@ -35,7 +34,6 @@ class NameLookup:
     def __init__(self, arrays: Mapping[str, Ints] | ArrayStore, nodes: Nodes) -> None:
         self._nodes = nodes
         self._hashes = arrays["key_hashes"]
-        self._starts = arrays["key_starts"].data
         self._ranks = arrays["key_ranks"].data
         self._shapes = arrays["key_shapes"].data
         self._ranked = arrays["ranked_nodes"].data
@@ -44,11 +42,13 @@ class NameLookup:
         self._opening_ranks = arrays["opening_ranks"]
 
     def named(self, keys: Sequence[str]) -> list[tuple[int, list[NameEntry]]]:
-        found, rows = locate(self._hashes, np.fromiter(hash_keys(keys), np.uint64, len(keys)))
-        return list(zip(found.tolist(), map(self._entries, rows.tolist())))
+        hashes = np.fromiter(hash_keys(keys), np.uint64, len(keys))
+        found, firsts = locate(self._hashes, hashes)
+        lasts = self._hashes.searchsorted(hashes[found], "right")
+        return list(zip(found.tolist(), map(self._entries, firsts.tolist(), lasts.tolist())))
 
-    def _entries(self, row: int) -> list[NameEntry]:
-        first, last, words = self._starts[row], self._starts[row + 1], (1 << WORD_BITS) - 1
+    def _entries(self, first: int, last: int) -> list[NameEntry]:
+        words = (1 << WORD_BITS) - 1
         return [
             [self._ranked[rank], shape >> WORD_BITS, shape & words, self._degrees[rank]]
             for rank, shape in zip(self._ranks[first:last], self._shapes[first:last])
@@ -92,7 +92,7 @@ def _ascending(ranks: Ints) -> Iterator[int]:
     """The distinct ranks. The first few come without sorting the rest."""
     done = -1
     if len(ranks) > _FIRST_BATCH:
-        first = np.unique(np.partition(ranks, _FIRST_BATCH)[:_FIRST_BATCH])
+        first = distinct(np.partition(ranks, _FIRST_BATCH)[:_FIRST_BATCH])
         yield from first.tolist()
         done = first[-1]
-    yield from map(int, np.unique(ranks[ranks > done]))
+    yield from map(int, distinct(ranks[ranks > done]))

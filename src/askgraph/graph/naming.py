@@ -1,6 +1,5 @@
 """Finding each node's label and aliases."""
 
-from collections import Counter
 from urllib.parse import unquote
 
 import numpy as np
@@ -10,6 +9,7 @@ from askgraph.graph.adjacency import Adjacency
 from askgraph.graph.arrays import spaced
 from askgraph.graph.backend import Ints
 from askgraph.graph.name_fields import CERTAIN_ROLES, Role, name_role
+from askgraph.graph.nodes import FROM_ID
 from askgraph.graph.options import Options, is_listed
 from askgraph.graph.schema import describe_relation, spell_out
 from askgraph.graph.terms import ABSOLUTE_IRI, ENTITY, LITERAL, TAG, name_from_id
@@ -27,7 +27,7 @@ _SHAPES = {
 _SHORT = r"^.{1,200}$"
 _ID_LETTERS_COMPARED = 4
 _TEXT, _ROLE = pl.col("text"), pl.col("role")
-_COLUMNS = ("node", "text", "role", "foreign", "relation")
+_COLUMNS = ("node", "text", "role", "foreign", "relation", "source")
 
 
 def literal_parts(terms: pl.Series) -> pl.DataFrame:
@@ -71,7 +71,6 @@ class Naming:
         self.first_entity, self.first_literal = terms.search_sorted(pl.Series([ENTITY, LITERAL]))
         self.roles: dict[int, Role] = {}
         self._by_class: dict[int, pl.DataFrame] = {}
-        self._labels_given: Counter[int] = Counter()
         for relation, identifier in enumerate(ids):
             tails = graph.sources_of(2 * relation + 1)
             if tails[-1] < self.first_literal or is_listed(options.not_names, identifier):
@@ -82,17 +81,20 @@ class Naming:
             elif role or self._look_like_codes(spaced(tails, _CODE_SAMPLE)):
                 self._judge(relation, describe_relation(identifier)[0], role)
 
-    def gives_names(self, relation: int) -> bool:
-        """Whether a relation holds nothing else to ask. Known once all nodes are named."""
+    def gives_names(self, relation: int, labels_given: int) -> bool:
+        """Whether a relation holds nothing else to ask."""
         role = self.roles.get(relation)
         if role is None or self._graph.sources_of(2 * relation + 1)[0] < self.first_literal:
             return False
-        labels = self._labels_given[relation] / self._graph.count(2 * relation)
+        labels = labels_given / self._graph.count(2 * relation)
         may_be_label = role in (Role.FULL_NAME, Role.TITLE, Role.DESCRIPTION)
         return role in CERTAIN_ROLES or (may_be_label and labels >= _MIN_LABEL_SHARE)
 
     def names(self, nodes: Ints) -> pl.DataFrame:
-        """The columns node, text, role and is_label: each node's label, then its aliases."""
+        """Each node's label, then its aliases: node, text, role, is_label, relation and source.
+
+        `source` is the literal that holds the text, `FROM_ID`, or null for a name made of two.
+        """
         entities = nodes[nodes >= self.first_entity]
         tails = names_from_ids(self._terms[entities].str.slice(1))
         is_opaque = _TEXT.str.contains(r"^\S*\d\S*$")
@@ -100,6 +102,7 @@ class Naming:
             role=pl.when(is_opaque).then(Role.OPAQUE_ID).otherwise(Role.WORDED_ID).cast(pl.Int32),
             foreign=pl.lit(2, pl.Int32),
             relation=pl.lit(-1, pl.Int32),
+            source=pl.lit(FROM_ID, pl.Int32),
         )
         stated = pl.concat([from_ids.clear(), *(self._stated(nodes, r) for r in self.roles)])
         # A blank node that only mentions a code, as an address does, is still unnamed.
@@ -116,9 +119,8 @@ class Naming:
             .sort("order")
         )
         if names["order"].eq(names["order"].shift()).any():
-            names = names.sort("order", "text", "relation")
+            names = names.sort("order", "text", "relation", "source")
         names = names.with_columns(is_label=pl.col("node").ne_missing(pl.col("node").shift()))
-        self._labels_given.update(dict(names.filter("is_label")["relation"].value_counts().rows()))
         # In a question, a bare number is far more often a value than a row's serial number.
         is_serial = (_ROLE >= Role.CODE) & _TEXT.str.contains(r"^(0|[1-9][0-9.]*)$")
         return names.filter(pl.col("is_label") | ~is_serial)
@@ -126,7 +128,9 @@ class Naming:
     def _facts(self, heads: Ints, tails: Ints) -> pl.DataFrame:
         is_literal = tails >= self.first_literal
         heads, tails = heads[is_literal], tails[is_literal]
-        facts = literal_parts(self._terms[tails]).with_columns(node=heads, cls=self._classes[heads])
+        facts = literal_parts(self._terms[tails]).with_columns(
+            node=heads, cls=self._classes[heads], source=tails
+        )
         return facts.filter(_TEXT.str.strip_chars() != "")
 
     def _stated(self, nodes: Ints, relation: int) -> pl.DataFrame:
@@ -203,6 +207,7 @@ def _with_full_names(stated: pl.DataFrame) -> pl.DataFrame:
         text=_TEXT + " " + pl.col("text_right"),
         role=pl.lit(Role.GIVEN_AND_FAMILY, pl.Int32),
         relation=pl.lit(-1, pl.Int32),
+        source=pl.lit(None, pl.Int32),
     )
     return pl.concat([stated, full[_COLUMNS]])
 

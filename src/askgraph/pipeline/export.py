@@ -10,6 +10,7 @@ import polars as pl
 from askgraph.errors import AskGraphError
 from askgraph.graph.changes import terms_of
 from askgraph.graph.index import Index
+from askgraph.graph.string_blocks import joined_bytes
 from askgraph.graph.terms import BASE, BLANK, ENTITY, ORIGIN
 from askgraph.progress import track
 from askgraph.search.sparql import write_term
@@ -37,7 +38,7 @@ def _blocks(index: Index) -> Iterator[bytes]:
         for first in range(0, len(heads), _FACTS_AT_ONCE):
             batch = slice(first, first + _FACTS_AT_ONCE)
             lines = written[heads[batch]] + between + written[tails[batch]] + " .\n"
-            yield lines.str.join("").cast(pl.Binary).item()
+            yield joined_bytes(lines)
 
 
 def _absolute(term: str) -> str:

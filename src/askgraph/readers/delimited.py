@@ -46,9 +46,9 @@ def split_rows(path: Path, text: str, separator: str) -> pl.DataFrame:
 
 def numbered_lines(first: int, text: str) -> pl.DataFrame:
     """The columns `line` and `row`."""
-    return (
-        pl.Series("row", [text]).str.split("\n").explode().to_frame().with_row_index("line", first)
-    )
+    # The opening line keeps Polars from taking the text for a compressed file.
+    rows = pl.read_lines(f"\n{text}".encode(), name="row").slice(1)
+    return rows.with_row_index("line", first)
 
 
 def row_batches(path: Path, read: Callable[[], Blocks], separator: str) -> Iterator[pl.DataFrame]:

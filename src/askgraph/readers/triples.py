@@ -6,13 +6,14 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from askgraph.graph.arrays import spaced
+from askgraph.graph.adjacency import MAX_FACTS
+from askgraph.graph.arrays import distinct, spaced
 from askgraph.graph.backend import Ints
 from askgraph.graph.facts import ROLES, FactTable
 from askgraph.graph.name_fields import CERTAIN_ROLES, name_role
 from askgraph.graph.options import is_listed
 from askgraph.graph.schema import CLASS_RELATIONS, describe_relation
-from askgraph.graph.terms import ENTITY
+from askgraph.graph.terms import ENTITY, LITERAL, TAG
 from askgraph.graph.values import MEASURE, YEAR
 from askgraph.readers.cells import ValueReader, text_terms, value_share
 from askgraph.readers.delimited import CELL_END, header_name
@@ -26,17 +27,21 @@ _SAMPLE = 200
 _NUMERIC = r"^[-+]?[\d.,/-]+$"
 
 
-def as_entities(facts: pl.DataFrame) -> pl.DataFrame:
-    """Until `settle_tails` has seen all of a relation's tails, each one is an entity."""
-    return facts.select(
-        head=ENTITY + pl.col("head"), relation="relation", tail=ENTITY + pl.col("tail")
-    )
+def _as_untyped(facts: pl.DataFrame, where: str, separator: str, reading: Reading) -> pl.DataFrame:
+    """A name is a literal. Any other tail is an entity until `settle_tails` has seen them all."""
+    relations = facts["relation"].unique().to_list()
+    reading.untyped = dict.fromkeys(relations, (where, separator)) | reading.untyped
+    naming = [r for r in relations if name_role(r, reading.options) in CERTAIN_ROLES]
+    is_name = pl.col("relation").is_in(naming)
+    kind = pl.when(is_name).then(pl.lit(LITERAL)).otherwise(pl.lit(ENTITY))
+    tail = pl.concat_str(kind, "tail", pl.when(is_name).then(pl.lit(TAG)).otherwise(pl.lit("")))
+    return facts.select(head=ENTITY + pl.col("head"), relation="relation", tail=tail)
 
 
 def as_terms(facts: pl.DataFrame) -> pl.DataFrame:
     """A small table of ids, as terms."""
-    table, relations = FactTable.encode([as_entities(facts)]), facts["relation"].unique()
-    settle_tails(table, Reading(untyped=dict.fromkeys(relations, ("the facts", ""))))
+    table = FactTable.encode([_as_untyped(facts, "the facts", "", reading := Reading())])
+    settle_tails(table, reading)
     return table.decode()
 
 
@@ -52,15 +57,14 @@ def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iter
     batches = (_checked(sheet, rows.rename(roles)) for rows in sheet.batches(width, columns.after))
     # A property's values can only be judged all together.
     for rows in [pl.concat(batches)] if extra else batches:
-        for relation in rows["relation"].unique():
-            reading.untyped.setdefault(relation, (sheet.where, sheet.separator))
+        edges = _as_untyped(rows, sheet.where, sheet.separator, reading)
         properties = [
             rows[position].rename(name or f"column {int(position) + 1}")
             for position, name in extra.items()
             if not is_row_numbers(name, int(position), rows[position])
         ]
         reader = ValueReader(sheet.where, properties.copy, reading.options, sheet.separator)
-        yield from edge_facts(as_entities(rows), held_values(properties, reader, reading.options))
+        yield from edge_facts(edges, held_values(properties, reader, reading.options))
 
 
 def _checked(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
@@ -89,56 +93,58 @@ def _checked(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def settle_tails(table: FactTable, reading: Reading) -> None:
-    """Turn the bare tails that are names, numbers or dates into literals."""
+    """Turn the bare tails that are text, numbers or dates into literals."""
     is_head = np.zeros(len(table.terms), bool)
     for heads, _ in table.pairs.values():
         is_head[heads] = True
-    terms, untyped = table.terms, {r: table.pairs[r] for r in sorted(reading.untyped)}
+    terms, options = table.terms, reading.options
 
-    def bare_tails(relation: str, count: int | None = None) -> tuple[Ints, pl.Series]:
-        tails = np.unique(spaced(untyped[relation][1], count) if count else untyped[relation][1])
+    def bare_tails(relation: str, count: int = MAX_FACTS) -> tuple[Ints, pl.Series]:
+        tails = distinct(spaced(table.pairs[relation][1], count))
         found = terms[tails]
         is_bare = found.str.starts_with(ENTITY)
         return tails[is_bare.to_numpy()], found.filter(is_bare).str.slice(1).rename(relation)
 
-    def columns() -> Iterator[pl.Series]:
-        return (bare_tails(r)[1] for r in untyped if value_share(bare_tails(r, _SAMPLE)[1]))
+    untyped = [r for r in sorted(reading.untyped) if name_role(r, options) not in CERTAIN_ROLES]
+    numeric = {r for r in untyped if value_share(bare_tails(r, _SAMPLE)[1])}
 
     @cache
     def reader(where: str, separator: str) -> ValueReader:
-        return ValueReader(where, columns, reading.options, separator)
+        return ValueReader(where, lambda: (bare_tails(r)[1] for r in numeric), options, separator)
 
-    for relation, (heads, all_tails) in untyped.items():
-        role, options = name_role(relation, reading.options), reading.options
-        known = reading.kinds.get(relation)
-        is_text = role in CERTAIN_ROLES or known == "text" or is_listed(options.text, relation)
-        is_value = known in ("number", "date") or is_listed(options.values, relation)
-        name = describe_relation(relation)[0]
-        if not (is_text or is_value) and (
-            known
-            or name in CLASS_RELATIONS
-            or not (role or value_share(bare_tails(relation, _SAMPLE)[1]))
-        ):
+    settled = []
+    for relation in untyped:
+        name, kind = describe_relation(relation)[0], _told_kind(relation, reading)
+        may_be_name = name_role(relation, options) is not None
+        if kind in ("thing", "unnamed") or not (kind or may_be_name or relation in numeric):
             continue
         tails, cells = bare_tails(relation)
-        are_things = 2 * np.count_nonzero(is_head[tails]) >= len(tails)
-        if role is not None and not is_value:
-            literals = text_terms(cells) if is_text or not are_things else None
-        elif is_text:
-            literals = text_terms(cells)
-        elif (
-            is_value
-            or MEASURE.search(name)
-            or YEAR.search(name)
-            or not (are_things or _are_numbered_alike(terms[spaced(heads, _SAMPLE)], cells))
-        ):
-            literals = reader(*reading.untyped[relation]).values(cells, relation, is_known=is_value)
-        else:
-            continue
-        if literals is not None and len(tails):
-            places = tails.searchsorted(all_tails).clip(max=len(tails) - 1)
-            is_bare = tails[places] == all_tails
-            all_tails[is_bare] = table.add_terms(literals)[places[is_bare]]
+        are_things = not kind and 2 * np.count_nonzero(is_head[tails]) >= len(tails)
+        heads = terms[spaced(table.pairs[relation][0], _SAMPLE)]
+        is_value = kind or MEASURE.search(name) or YEAR.search(name)
+        literals = None
+        if kind != "text" and (is_value or not (are_things or _are_numbered_alike(heads, cells))):
+            source = reading.untyped[relation]
+            literals = reader(*source).values(cells, relation, is_known=bool(kind))
+        if literals is None and (kind == "text" or may_be_name) and not are_things:
+            literals = None if name.endswith(" id") and not kind else text_terms(cells)
+        if literals is not None:
+            settled.append((table.pairs[relation][1], tails, literals))
+    for all_tails, tails, literals in settled:
+        is_bare = np.isin(all_tails, tails)
+        all_tails[is_bare] = table.add_terms(literals)[tails.searchsorted(all_tails[is_bare])]
+
+
+def _told_kind(relation: str, reading: Reading) -> str | None:
+    """The kind of a relation's tails, as in `End`, where it needs no guess."""
+    if is_listed(reading.options.text, relation):
+        return "text"
+    if is_listed(reading.options.values, relation):
+        return "number"
+    is_class = describe_relation(relation)[0] in CLASS_RELATIONS
+    if is_class or is_listed([*reading.options.types, *reading.options.links], relation):
+        return "thing"
+    return reading.kinds.get(relation)
 
 
 def _are_numbered_alike(heads: pl.Series, tails: pl.Series) -> bool:
