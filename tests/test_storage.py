@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -8,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import askgraph
-from askgraph import AskGraphError
+from askgraph import AskGraphError, storage
 from askgraph.storage import replacing
 
 OLD, NEW = "Ada\twrote\tNotes\n", "Ada\twrote\tLetters\nAlan\twrote\tPapers\n"
@@ -48,18 +49,18 @@ def test_a_failed_index_leaves_the_old_one(write, tmp_path):
     assert fact_count(tmp_path / "out") == 1
 
 
-@pytest.mark.parametrize("syncs", [0, 5, 13, 14])
-def test_a_killed_index_leaves_the_old_one_or_the_new_one(write, tmp_path, syncs):
+@pytest.mark.parametrize("is_switched", [False, True])
+def test_a_killed_index_leaves_the_old_one_or_the_new_one(write, tmp_path, is_switched):
     out = tmp_path / "out"
     askgraph.index(write("g.tsv", OLD), out)
     script = (
-        "import askgraph, itertools, os, sys; calls = itertools.count()\n"
-        f"os.fsync = lambda _: next(calls) == {syncs} and os.kill(os.getpid(), 9)\n"
+        "import askgraph, os, sys; swap = os.replace\n"
+        f"os.replace = lambda *p: ({is_switched} and swap(*p), os.kill(os.getpid(), 9))\n"
         "askgraph.index(*sys.argv[1:])"
     )
     killed = subprocess.run([sys.executable, "-c", script, write("g.tsv", NEW), out], check=False)
     assert killed.returncode == -signal.SIGKILL
-    assert fact_count(out) in (1, 2)
+    assert fact_count(out) == 1 + is_switched
     askgraph.index(write("g.tsv", NEW), out)
     assert (fact_count(out), len(list(out.glob("data-*")))) == (2, 1)
 
@@ -84,11 +85,27 @@ def test_readers_and_writers_at_once(write, tmp_path):
 def test_any_damaged_file_is_refused(space_index, tmp_path, damage):
     copy = shutil.copytree(space_index, tmp_path / "copy")
     for path in copy.glob("data-*/*"):
-        whole = path.read_bytes()
+        if not (whole := path.read_bytes()):
+            continue
         path.unlink() if damage(whole) is None else path.write_bytes(damage(whole))
         with pytest.raises(AskGraphError, match=f"damaged .{path.name}"):
             askgraph.load(copy)
         path.write_bytes(whole)
+
+
+def test_a_large_file_is_read_again_only_after_a_change(space_index, tmp_path, monkeypatch):
+    copy = shutil.copytree(space_index, tmp_path / "copy")
+    monkeypatch.setattr(storage, "_LARGE_BYTES", 0)
+    askgraph.load(copy)
+    with monkeypatch.context() as patch:
+        patch.delattr(storage, "checksum")
+        askgraph.load(copy)
+    path = next(copy.glob("data-*/targets.bin"))
+    before = path.stat()
+    path.write_bytes(path.read_bytes()[::-1])
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(AskGraphError, match="has changed"):
+        askgraph.load(copy)
 
 
 def test_a_later_format_asks_for_an_upgrade(space_index, tmp_path):

@@ -11,7 +11,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -22,6 +22,7 @@ import xxhash
 from askgraph.errors import AskGraphError
 
 T = TypeVar("T")
+_LARGE_BYTES = 1 << 26
 _GENERATION = re.compile(r"data-[0-9a-f]{16}")
 
 
@@ -83,24 +84,35 @@ class FolderFormat:
         self.check_writable(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self._lock(folder)):
+            self._remove_unfinished(folder)
             generation = folder / f"data-{secrets.token_hex(8)}"
-            generation.mkdir()
             draft = generation / "pointer"
             try:
+                generation.mkdir()
                 yield generation
-                files = {path.name: checksum(path) for path in sorted(generation.iterdir())}
+                files = {path.name: _known_checksum(path) for path in sorted(generation.iterdir())}
                 pointer = {"version": self.version, "generation": generation.name, "files": files}
                 draft.write_text(json.dumps(pointer, indent=1) + "\n")
                 for path in (*generation.iterdir(), generation):
                     _sync(path)
-            except BaseException:
-                shutil.rmtree(generation)
+            except BaseException as error:
+                shutil.rmtree(generation, ignore_errors=True)
+                if isinstance(error, OSError):
+                    cause = f"{error.strerror or error}; nothing was changed"
+                    raise AskGraphError(
+                        f"cannot write the {self.kind} in {folder}: {cause}"
+                    ) from None
                 raise
             draft.replace(self.pointer(folder))
             _sync(folder)
-            for old in folder.iterdir():
-                if old != generation and _GENERATION.fullmatch(old.name):
-                    shutil.rmtree(old, ignore_errors=True)
+            _remove_generations(folder, keep=generation.name)
+
+    def _remove_unfinished(self, folder: Path) -> None:
+        """What a killed writer left could fill the disk before a later one succeeds."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            is_new = not self.pointer(folder).exists()
+            current = "" if is_new else json.loads(self.pointer(folder).read_bytes())["generation"]
+            _remove_generations(folder, keep=current)
 
     def read(self, folder: Path, load: Callable[[Path], T]) -> T:
         """Verify the current generation and open it with `load`."""
@@ -130,13 +142,37 @@ class FolderFormat:
             files = dict(pointer["files"])
         except (ValueError, KeyError, TypeError):
             raise self._damaged(folder, f"{self.pointer(folder).name} is unreadable") from None
+        held = {path.name for path in generation.iterdir() if not path.name.startswith(".")}
+        if unlisted := held - files.keys():
+            raise self._damaged(folder, f"{min(unlisted)} does not belong")
         for name, expected in files.items():
-            if checksum(generation / name) != expected:
+            if _known_checksum(generation / name) != expected:
                 raise self._damaged(folder, f"{name} has changed")
         return generation
 
     def _damaged(self, folder: Path, cause: str) -> AskGraphError:
         return AskGraphError(f"the {self.kind} in {folder} is damaged ({cause}); {self.remedy}")
+
+
+def _remove_generations(folder: Path, keep: str) -> None:
+    for old in folder.iterdir():
+        if old.name != keep and _GENERATION.fullmatch(old.name):
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def _known_checksum(path: Path) -> str:
+    """A large file is read again only if the file system says that it has been touched."""
+    status = path.stat()
+    if status.st_size < _LARGE_BYTES:
+        return checksum(path)
+    state = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    note = cache_folder() / "checksums" / "-".join(map(str, state))
+    with suppress(OSError):
+        return note.read_text()
+    found = checksum(path)
+    with suppress(OSError), replacing(note) as file:
+        file.write(found.encode())
+    return found
 
 
 def _sync(path: Path) -> None:

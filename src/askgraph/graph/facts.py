@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from askgraph.graph.arrays import run_bounds
 from askgraph.graph.backend import Ints
@@ -49,6 +50,13 @@ class FactTable:
 
     def __len__(self) -> int:
         return sum(pairs.shape[1] for pairs in self.pairs.values())
+
+    def head_mask(self) -> NDArray[np.bool_]:
+        """Which terms are the head of some fact."""
+        is_head = np.zeros(len(self.terms), bool)
+        for heads, _ in self.pairs.values():
+            is_head[heads] = True
+        return is_head
 
     def add_terms(self, terms: pl.Series) -> Ints:
         """Append terms, and return their positions."""

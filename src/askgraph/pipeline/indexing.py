@@ -57,6 +57,7 @@ def update_index(folder: Path, add: Sequence[Any], remove: Sequence[Any]) -> Ind
             removal = Reading.resume(old)
             unwanted = read_sources(remove, removal)
             found, missing = remove_facts(facts, unwanted, set(removal.untyped))
+            reading.forget_rows(facts)
             if missing:
                 log.warning("%d of the %d facts to remove were not there", missing, found + missing)
         if add:

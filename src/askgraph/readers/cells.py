@@ -19,6 +19,8 @@ PLACEHOLDER = (
 _MIN_SHARE = 0.8
 _SAMPLE = 200
 _CURRENCY = r"[$€£¥₹]"
+_WIDE = {chr(ord(narrow) + 0xFEE0): narrow for narrow in "0123456789.,-"}
+_DAY = re.compile(r"\b(date|born|dob|birthday|died|created|updated|opened|hired|joined|released)\b")
 _SPELLED = {
     ".": rf"^(?:{NUMBER}|[-+]?[1-9][0-9]{{0,2}}(?:,[0-9]{{2,3}})*,[0-9]{{3}}(?:\.[0-9]+)?)$",
     ",": r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?(?:[eE][-+]?[0-9]+)?$",
@@ -42,7 +44,7 @@ def value_share(cells: pl.Series) -> float:
     """How many of a sample of the cells look like numbers or dates."""
     cells = cells.gather_every(len(cells) // _SAMPLE + 1).drop_nulls()
     cells = cells.filter(~cells.str.contains(PLACEHOLDER))
-    if not cells.str.contains("[0-9]").any():
+    if not cells.str.contains(r"\d").any():
         return 0.0
     bare = _bare_numbers(cells)
     is_number = bare.str.contains(_SPELLED["."]) | bare.str.contains(_SPELLED[","])
@@ -65,7 +67,7 @@ class ValueReader:
         table: str = "",
     ) -> None:
         self._where, self._columns, self._options = where, columns, options
-        self._separator, self._table = separator, table
+        self._separator, self.table = separator, table
 
     def terms(self, cells: pl.Series, field: str) -> pl.Series:
         """Each cell as a literal. `cells` has no nulls."""
@@ -75,12 +77,16 @@ class ValueReader:
 
     def values(self, cells: pl.Series, field: str, *, is_known: bool = False) -> pl.Series | None:
         """Distinct cells as literals, or None unless nearly all of them are numbers or dates."""
-        if is_listed(self._options.text, field, self._table):
+        if is_listed(self._options.text, field, self.table):
             return None
         cells, name = cells.rename("cell"), describe_relation(field)[0]
-        if re.search(r"\b(date|born|dob|birthday)\b", name):
+        is_known |= is_listed(self._options.values, field, self.table)
+        if _DAY.search(name) and len(cells):
             cells = cells.str.replace(r"^([12][0-9]{3})(0[1-9]|1[0-2])([0-3][0-9])$", "$1-$2-$3")
-        if not (is_known or is_listed(self._options.values, field, self._table)):
+            if not is_known and cells.str.contains(r"^[1-5][0-9]{4}(\.[0-9]+)?$").all():
+                cause = "looks like a spreadsheet's day number; save it as a date, or use --value"
+                raise self._ambiguous(field, cells.sort()[0], cause)
+        if not is_known:
             is_code = IDENTIFIER.search(name) or cells.str.contains(r"^0[0-9]+$").any()
             if is_code or value_share(cells.sort()) < _MIN_SHARE:
                 return None
@@ -119,6 +125,10 @@ class ValueReader:
 
     def _dates(self, cells: pl.Series, field: str) -> pl.Series:
         is_iso = cells.str.contains(f"^{DATE}$") & ~cells.str.contains(r"(?i)[ap]m$")
+        # Databases write a plain date as its midnight.
+        days = cells.str.extract(r"^([0-9-]{10}) 00:00(?::00(?:\.0+)?)?$")
+        if not days.filter(is_iso).has_nulls():
+            cells = days.fill_null(cells)
         if is_iso.all():
             return cells
         order = self._options.dates or _only(date_orders(cells))
@@ -153,7 +163,11 @@ class ValueReader:
 
 def _bare_numbers(cells: pl.Series) -> pl.Series:
     """Without a percent sign, spaces between thousands, or the column's one currency sign."""
-    bare = cells.str.replace("^[\u2212\u2013]", "-").str.replace(r"^\((.*[0-9].*)\)$", "-$1")
+    bare = (
+        cells.str.replace_many(_WIDE)
+        .str.replace("^[\u2212\u2013]", "-")
+        .str.replace(r"^\((.*[0-9].*)\)$", "-$1")
+    )
     if cells.str.extract(f"({_CURRENCY})").drop_nulls().n_unique() == 1:
         bare = bare.str.replace(rf"^([-+]?){_CURRENCY}\s?|\s?{_CURRENCY}$", "$1")
     bare = bare.str.replace(r"\s?%$", "")

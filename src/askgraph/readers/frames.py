@@ -53,7 +53,7 @@ def _flatten(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str,
         if isinstance(value, Mapping):
             yield from _flatten(value, f"{prefix}{name} ")
         else:
-            yield f"{prefix}{name}", cell_text(value)
+            yield f"{prefix}{cell_text(name)}", cell_text(value)
 
 
 def records_frame(records: Iterable[Mapping[Any, Any]]) -> pl.DataFrame:

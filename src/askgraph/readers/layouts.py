@@ -40,6 +40,19 @@ _NAMES_A_ROW = re.compile(r"(.+ )?(id|name|title|code|key)")
 _SPELLED_AS_RELATION = re.compile(
     r"[a-z]+[A-Z_]\w*|[A-Z]+_[A-Z_]+|P[0-9]+|_\w+|/\S+|[a-z]+:\S+|<\S+>"
 )
+_IRREGULAR_VERBS = (
+    "is",
+    "has",
+    "was",
+    "had",
+    "wrote",
+    "made",
+    "won",
+    "met",
+    "built",
+    "sold",
+    "bought",
+)
 
 
 @dataclass
@@ -131,7 +144,7 @@ def _reads_as_relation(cell: str) -> bool:
     if _SPELLED_AS_RELATION.fullmatch(cell) or not words:
         return bool(words)
     is_verb = words[0].endswith("ed") or (cell.islower() and re.search(r"[^siu]s$", words[0]))
-    return bool(is_verb) or words[0] in ("is", "has", "was") or words[-1] in FUNCTION_WORDS
+    return bool(is_verb) or words[0] in _IRREGULAR_VERBS or words[-1] in FUNCTION_WORDS
 
 
 def _is_header_of_triples(rows: list[list[str]]) -> bool:
@@ -152,19 +165,24 @@ def _are_triples(sheet: Sheet, first: list[str], rows: list[list[str]]) -> bool:
         or any(column[0] in column[1:] for column in (heads, relations, tails))
         or any(re.search(r"^/|://", cell) for cell in first)
     )
+    if all(re.fullmatch("(19|20)[0-9]{2}", cell) for cell in first[1:]):
+        return False
     if not is_data and (
         has_values[1] or any(_NAMES_A_ROW.fullmatch(spell_out(c)) for c in first[::2])
     ):
         return False
-    # The cells of a header share their case.
-    is_data |= first[0][0].isupper() and first[1][0].islower()
     is_linked = not set(heads).isdisjoint(tails) or len(set(heads)) < len(heads)
     worded = _share(relations, _reads_as_relation)
     if is_data:
-        # A label's relation, as in "x, name, Ada", is a plain word; a row's cell is often not.
-        if has_values[1] or is_linked or worded or _share(relations, str.islower) > 0.5:
+        is_cased = max(_share(relations, str.islower), _share(relations, str.isupper)) > 0.5
+        if has_values[1] or is_linked or worded or is_cased:
             return True
-        if _share(relations, str.isupper) > 0.5:
+        raise _unsure(sheet)
+    # The cells of a header share their case.
+    if first[0][0].isupper() and (
+        first[1][0].islower() or ("_" in first[1] and first[1].isupper())
+    ):
+        if is_linked or worded >= 0.5:
             return True
         raise _unsure(sheet)
     stands_out = first[0].islower() and _share(heads[1:], str.islower) < 0.5

@@ -1,12 +1,12 @@
 """Limits on JSON and XML, checked before a parser that could be exhausted sees the file."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
 import numpy as np
-import orjson
 
 from askgraph.errors import AskGraphError
 from askgraph.readers.files import line_error, open_bytes
@@ -26,9 +26,12 @@ def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
         if np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0) > MAX_DEPTH:
             raise AskGraphError(f"{path}: {_TOO_DEEP}")
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        # Unlike faster parsers, this one keeps long integers and takes the NaN that Python writes.
+        return json.loads(text)
+    except json.JSONDecodeError as error:
         raise line_error(path, first_line + error.lineno - 1, f"not JSON ({error.msg})") from None
+    except ValueError:
+        raise line_error(path, first_line, "a number has too many digits") from None
 
 
 def check_xml(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Things and edges with properties, as facts. Tables and property graphs both end here."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from unicodedata import normalize
 from urllib.parse import quote
 
 import polars as pl
@@ -8,11 +9,12 @@ from xxhash import xxh3_64_hexdigest
 
 from askgraph.graph.facts import ROLES
 from askgraph.graph.name_fields import CERTAIN_ROLES, Role, name_role
-from askgraph.graph.options import Options, is_listed
+from askgraph.graph.options import is_listed
 from askgraph.graph.schema import CLASS_RELATIONS, spell_out
 from askgraph.graph.terms import BLANK, ENTITY
 from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
 from askgraph.readers.list_cells import bracket_mark, split_cells
+from askgraph.readers.reading import Reading
 
 TYPE = "type"
 _CLASS = f"{ENTITY}urn:class:"
@@ -21,7 +23,7 @@ _HELD = {"row": pl.UInt32, "relation": pl.String, "tail": pl.String}
 
 def class_term(name: str) -> str:
     """A class is named by the end of its id, and no table or property graph spells an id so."""
-    return _CLASS + quote(name, safe="")
+    return _CLASS + quote(normalize("NFKC", name), safe="")
 
 
 def held(rows: pl.Series, relation: str | pl.Series, tails: str | pl.Series) -> pl.DataFrame:
@@ -43,15 +45,16 @@ def held_classes(cells: pl.DataFrame) -> pl.DataFrame:
 def held_values(
     columns: Iterable[pl.Series],
     reader: ValueReader,
-    options: Options,
+    reading: Reading,
     marks: Mapping[str, str | None] | None = None,
 ) -> pl.DataFrame:
     """Each cell as a literal, or as a class under "type". `marks` has the columns of lists."""
     parts = [pl.DataFrame(schema=_HELD)]
     for column in columns:
-        field = column.name
+        field, options = column.name, reading.options
+        reading.fields.add(field)
         cells = split_cells(column, (marks or {}).get(field) or bracket_mark(column))
-        if spell_out(field) in CLASS_RELATIONS or is_listed(options.types, field):
+        if spell_out(field) in CLASS_RELATIONS or is_listed(options.types, field, reader.table):
             parts.append(held_classes(cells))
         elif name_role(field, options) in (*CERTAIN_ROLES, Role.TITLE):
             parts.append(held(cells["row"], field, text_terms(cells["cell"])))

@@ -47,15 +47,15 @@ class _File:
 
 
 def read_property_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFrame]:
-    files = list(map(_split_columns, sheets))
+    files = [_split_columns(sheet, sheet.body(reading.skip)) for sheet in sheets]
     reading.shared_spaces |= _clashing_spaces(files)
     for file in files:
         yield from _facts(file, reading)
 
 
-def _split_columns(sheet: Sheet) -> _File:
+def _split_columns(sheet: Sheet, rows: pl.DataFrame) -> _File:
     file = _File(sheet)
-    for column in sheet.body():
+    for column in rows:
         typed, role = _COLUMN.fullmatch(column.name), _role(column.name)
         name = (typed[1] if typed else column.name).replace("\\:", ":")
         if role in file.system and role == "labels":
@@ -94,7 +94,7 @@ def _facts(file: _File, reading: Reading) -> Iterator[pl.DataFrame]:
         return (f"{ENTITY}{space}/" if space in reading.shared_spaces else ENTITY) + system[role]
 
     reader = ValueReader(sheet.where, file.properties.copy, reading.options, sheet.separator)
-    holdings = held_values(file.properties, reader, reading.options, file.marks)
+    holdings = held_values(file.properties, reader, reading, file.marks)
     count = len(next(iter(system.values()), ()))
     is_edge = pl.repeat(False, count, eager=True)
     if "head" in system or "tail" in system:

@@ -2,14 +2,18 @@
 
 import copy
 import io
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from askgraph.errors import AskGraphError
+from askgraph.graph.facts import FactTable
 from askgraph.graph.index import Index
-from askgraph.graph.options import Options
+from askgraph.graph.options import Options, is_listed
 from askgraph.readers.table_plans import Plan
 
 _LOOKUPS = "lookups.parquet"
@@ -22,7 +26,7 @@ class Reading:
     `lookups` says, for a table and a column, which row's term each cell stands for.
     `shared_spaces` are the Neo4j id spaces whose ids clash. `kinds` has the kind of each indexed
     relation's tails. `untyped` has the relations whose tails came as bare text, each with its first
-    source and that source's separator.
+    source and that source's separator. `fields` are the properties that were seen.
     """
 
     options: Options = field(default_factory=Options)
@@ -31,6 +35,7 @@ class Reading:
     shared_spaces: set[str] = field(default_factory=set)
     kinds: dict[str, str] = field(default_factory=dict)
     untyped: dict[str, tuple[str, str]] = field(default_factory=dict)
+    fields: set[str] = field(default_factory=set)
     read: list[dict[str, Any]] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
 
@@ -39,6 +44,22 @@ class Reading:
 
     def skip(self, source: object, reason: str) -> None:
         self.skipped.append({"source": Path(str(source)).name, "reason": reason})
+
+    def check_options(self, relations: Iterable[str]) -> None:
+        """An option that names no field is a slip, and would silently do nothing."""
+        known = [(name, "") for name in (*relations, *self.fields)]
+        known += [(column, table) for table, plan in self.plans.items() for column in plan.columns]
+        for given in self.options.fields():
+            if not any(is_listed([given], *place) for place in known):
+                close = get_close_matches(given, [name for name, _ in known], 1)
+                hint = f"; did you mean {close[0]!r}?" if close else ""
+                raise AskGraphError(f"no relation or column is called {given!r}{hint}")
+
+    def forget_rows(self, facts: FactTable) -> None:
+        """Drop from the lookups the rows of which nothing is said any more."""
+        if self.lookups:
+            is_left = pl.col("term").is_in(facts.terms.filter(facts.head_mask()).implode())
+            self.lookups = {place: rows.filter(is_left) for place, rows in self.lookups.items()}
 
     def save(self, generation: Path | None) -> dict[str, Any]:
         """Write the lookups, and return the rest for the manifest."""

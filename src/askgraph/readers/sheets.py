@@ -1,5 +1,6 @@
 """Rows of text cells, whatever held them: separated text, a workbook or a data frame."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from askgraph.readers.delimited import (
     sample_rows,
 )
 from askgraph.readers.files import NotAGraphError, line_error, plain_name, text_blocks
+from askgraph.readers.margins import as_whole_numbers, is_row_numbers, margin_rows
 
 MAX_COLUMNS = 5000
 _TOP_BYTES = 1 << 16
@@ -41,13 +43,16 @@ class Sheet:
     @cached_property
     def top(self) -> list[tuple[int, list[str]]]:
         """The first rows with their lines, without comments and without empty cells at the end."""
-        batch = next((batch for batch in self.read() if len(batch)), None)
-        if batch is None:
+        rows: list[tuple[int, list[str]]] = []
+        for batch in self.read():
+            rows += [
+                (line, [cell.strip() for cell in row.rstrip(f"{CELL_END} \t").split(CELL_END)])
+                for line, row in batch.head(_TOP_ROWS - len(rows)).iter_rows()
+            ]
+            if len(rows) == _TOP_ROWS:
+                break
+        if not rows:
             raise NotAGraphError(self.where, "the file holds no facts")
-        rows = [
-            (line, [cell.strip() for cell in row.rstrip(f"{CELL_END} \t").split(CELL_END)])
-            for line, row in batch.head(_TOP_ROWS).iter_rows()
-        ]
         if max(len(cells) for _, cells in rows) > MAX_COLUMNS:
             raise AskGraphError(f"{self.where}: a table may have {MAX_COLUMNS:,} columns at most")
         return [row for row in rows if len(row[1]) > 1 or row[1][0][:1] != "#"] or rows
@@ -81,8 +86,8 @@ class Sheet:
             split = batch.lazy().select("line", cells).unnest("row").with_columns(stripped)
             yield split.with_columns(pl.when(pl.col(n) != "").then(n) for n in names).collect()
 
-    def body(self) -> pl.DataFrame:
-        """The rows under the header, in columns named by it. A column that is empty is left out."""
+    def body(self, skip: Callable[[str, str], None]) -> pl.DataFrame:
+        """The rows under the header, in columns named by it. `skip` is told of rows left out."""
         line, header = self.top[self.first_row]
         rows = pl.concat(self.batches(len(header), line))
         if len(overflowing := rows.filter(pl.col("rest").is_not_null())):
@@ -106,7 +111,15 @@ class Sheet:
         if body.is_empty():
             raise NotAGraphError(self.where, "the file holds no facts")
         # A long table repeats its header on each page.
-        return body.filter(~pl.all_horizontal(pl.lit(c).eq_missing(pl.lit(c.name)) for c in body))
+        is_header = pl.select(pl.all_horizontal(c.eq_missing(c.name) for c in body)).to_series()
+        body, lines = body.filter(~is_header), rows["line"].filter(~is_header)
+        margins = margin_rows(body)
+        for position, reason in margins.items():
+            skip(f"{self.where}, line {lines[position]}", reason)
+        body = body.filter(~pl.int_range(pl.len()).is_in(list(margins)))
+        if body.is_empty():
+            raise NotAGraphError(self.where, "it has a header and no rows")
+        return pl.DataFrame(as_whole_numbers(cells) for cells in body if cells.count())
 
     def _check_cell_sizes(self, batch: pl.DataFrame) -> None:
         for line, row in batch.filter(pl.col("row").str.len_bytes() > MAX_CELL_CHARACTERS).rows():
@@ -115,22 +128,19 @@ class Sheet:
                 raise line_error(self.where, line, limit)
 
 
-def is_row_numbers(name: str, position: int, cells: pl.Series) -> bool:
-    """Data frame libraries save their row numbers as a first column with no name."""
-    is_nameless = re.fullmatch(r"|Unnamed: 0|__index_level_0__", name) and not position
-    return bool(is_nameless) and cells.str.contains(r"^[0-9]+$").all()
-
-
 def table_name(path: Path) -> str:
     """Part files are named by their folder."""
     stem = plain_name(path).stem
-    return path.resolve().parent.name if re.match(r"part[-_.]?[0-9]", stem) else stem
+    name = path.resolve().parent.name if re.match(r"part[-_.]?[0-9]", stem) else stem
+    return os.fsencode(name).decode(errors="replace")
 
 
 def text_sheet(path: Path) -> Sheet:
     text = "".join(text for _, text in islice(text_blocks(path, _TOP_BYTES), 2))
     usual = _USUAL_SEPARATORS.get(plain_name(path).suffix.lower())
     separator = max(SEPARATORS, key=lambda s: (_separator_fit(text, s), s in (usual, "\t", ";")))
+    if not _separator_fit(text, separator)[0] and {len(r) for r in sample_rows(text, " ")} == {3}:
+        separator = " "
     read = partial(row_batches, path, partial(text_blocks, path), separator)
     return Sheet(str(path), table_name(path), read, separator)
 
@@ -157,7 +167,7 @@ def frame_sheet(
         for frame in read():
             if not frame.width:
                 continue
-            cells = (pl.lit(c).fill_null("").str.replace_all(CELL_END, " ") for c in frame)
+            cells = (pl.lit(c).fill_null("").str.replace_all("[\0\xa0]", " ") for c in frame)
             joined = frame.select(row=pl.concat_str(cells, separator=CELL_END))
             if has_header and line == 1:
                 joined = pl.concat([pl.DataFrame({"row": [CELL_END.join(frame.columns)]}), joined])

@@ -17,7 +17,7 @@ from askgraph.graph.name_fields import CERTAIN_ROLES, name_role
 from askgraph.graph.options import Options
 from askgraph.graph.terms import term_id
 from askgraph.readers.delimited import header_name
-from askgraph.readers.files import NotAGraphError, format_suffix, open_bytes
+from askgraph.readers.files import NotAGraphError, format_suffix, open_bytes, plain_name
 from askgraph.readers.folders import TEXT_SUFFIXES, check_suffix, files_in
 from askgraph.readers.frames import parquet_sheet, workbook_sheets
 from askgraph.readers.json_files import read_json
@@ -29,7 +29,8 @@ from askgraph.readers.property_csv import is_property_header, read_property_tabl
 from askgraph.readers.rdf import RDF_FORMATS, read_rdf
 from askgraph.readers.reading import Reading
 from askgraph.readers.sheets import Sheet, text_sheet
-from askgraph.readers.tables import read_tables
+from askgraph.readers.table_plans import class_name
+from askgraph.readers.tables import join_triples_to_rows, read_tables
 from askgraph.readers.triples import read_triples, settle_tails
 
 _QUESTION_COLUMNS = {"question", "rawquestion"}
@@ -46,9 +47,14 @@ def read_sources(sources: Sequence[Any], reading: Reading) -> FactTable:
     table = FactTable.encode(_Gatherer(reading).facts(sources))
     if not len(table):
         names = ", ".join(str(source) for source in sources if isinstance(source, Path))
-        skipped = "".join(f"; {Path(s['source']).name}: {s['reason']}" for s in reading.skipped[:3])
-        raise AskGraphError(f"{names or 'the source'}: it holds no facts{skipped}")
+        reasons = [f"{note['source']}: {note['reason']}" for note in reading.skipped[:3]]
+        found = f" ({'; '.join(reasons)})" if reasons else ""
+        raise AskGraphError(f"{names or 'the source'} holds no facts{found}")
+    if not reading.kinds:
+        reading.check_options(table.pairs)
     settle_tails(table, reading)
+    if reading.lookups and reading.untyped:
+        join_triples_to_rows(table, reading)
     return table
 
 
@@ -89,7 +95,11 @@ class _Gatherer:
         return f"{name}/{self._same_name[name]}"
 
     def _open(self, path: Path) -> Iterator[pl.DataFrame | Sheet]:
-        suffix, scope, reading = format_suffix(path), self._scope(path.name), self._reading
+        suffix, scope, reading = (
+            format_suffix(path),
+            self._scope(plain_name(path).stem),
+            self._reading,
+        )
         if suffix in TEXT_SUFFIXES:
             yield text_sheet(path)
         elif suffix == ".parquet":
@@ -126,6 +136,8 @@ class _Gatherer:
         header = sheet.top[sheet.first_row][1]
         if not is_chosen:
             _check_is_graph(sheet, header)
+        if len(header) == 1 and not (self._reading.options.layout or _is_list(sheet, header[0])):
+            raise NotAGraphError(sheet.where, "it has one column; part cells by commas or tabs")
         if is_property_header(header):
             waiting = self._property_tables
         elif columns := triple_columns(sheet, self._reading.options):
@@ -136,6 +148,13 @@ class _Gatherer:
         if len(sheet.top) == sheet.first_row + 1:
             raise NotAGraphError(sheet.where, "it has a header and no rows")
         waiting.append(sheet)
+
+
+def _is_list(sheet: Sheet, header: str) -> bool:
+    """Whether a lone column lists things, rather than being notes or rows that did not split."""
+    is_named_for_them = class_name(header) == class_name(sheet.name) != "note"
+    is_key = re.fullmatch("name|title|label|id", header_name(header))
+    return bool(sheet.has_header or is_named_for_them or is_key)
 
 
 def _check_is_graph(sheet: Sheet, header: list[str]) -> None:

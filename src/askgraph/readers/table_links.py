@@ -25,6 +25,7 @@ from askgraph.readers.table_plans import (
 FULL_NAME = "given and family name"
 _MIN_COVERED = 0.8
 _MIN_COVERED_IF_NAMED = 0.3
+_CELLS_COMPARED = 1000
 _SMALL_NUMBER = 1000
 _OWN_KIND = re.compile(
     r"\b(parent|manager|boss|supervisor|reports to|mentor|spouse|father|mother|previous|next"
@@ -68,7 +69,7 @@ def _is_handle(cells: pl.Series) -> bool:
 def plan_links(
     table: Table, plan: Plan, targets: Mapping[tuple[str, str], pl.Series], reading: Reading
 ) -> None:
-    """`targets` has the lower-case cells of every table's handles."""
+    """`targets` has the distinct lower-case cells of every table's handles."""
     options = reading.options
     for column in table.rows:
         words = spell_out(column.name)
@@ -102,7 +103,8 @@ def _is_table(told: str, match: _Match) -> bool:
 def _matches(
     table: Table, column: pl.Series, targets: Mapping[tuple[str, str], pl.Series], reading: Reading
 ) -> Iterator[_Match]:
-    distinct = column.drop_nulls().unique()
+    distinct = column.drop_nulls().unique().sort()
+    distinct = distinct.gather_every(len(distinct) // _CELLS_COMPARED + 1)
     distinct = distinct.filter(~distinct.str.contains(PLACEHOLDER))
     marks = [bracket_mark(distinct)] if bracket_mark(distinct) else [None, *marks_in(distinct)]
     splits = {
@@ -115,7 +117,7 @@ def _matches(
             continue
         other = reading.plans[name]
         shares = {
-            mark: float(cells.is_in(known.implode()).sum()) / max(len(cells), 1)
+            mark: float(known.is_in(cells.implode()).sum()) / max(len(cells), 1)
             for mark, cells in splits.items()
         }
         mark = max(shares, key=shares.__getitem__)

@@ -94,7 +94,7 @@ def plan_keys(table: Table, options: Options) -> Plan:
     codes = [c for c in words if re.fullmatch(own + KEY_ENDING, words[c]) and is_unique(rows[c])]
     plan.key = next(iter(chosen + ids + codes), None)
     plan.owns_key = plan.key is not None
-    plan.name = next(_name_columns(rows, plan, options), None)
+    plan.name = next(_name_columns(table.name, rows, plan, options), None)
     ends = end_columns(rows.columns)
     first = rows.to_series()
     if ends and not plan.name and not (chosen or codes) and _are_ends(rows, ends):
@@ -134,11 +134,11 @@ def _has_given_names(rows: pl.DataFrame, options: Options) -> bool:
     return {Role.GIVEN, Role.FAMILY} <= {name_role(column, options) for column in rows.columns}
 
 
-def _name_columns(rows: pl.DataFrame, plan: Plan, options: Options) -> Iterator[str]:
+def _name_columns(table: str, rows: pl.DataFrame, plan: Plan, options: Options) -> Iterator[str]:
     """Best first."""
     roles = {column: name_role(column, options) for column in rows.columns}
-    usable = [column for column in roles if not is_listed(options.not_names, column)]
-    yield from (c for c in usable if roles[c] == Role.CHOSEN)
+    usable = [column for column in roles if not is_listed(options.not_names, column, table)]
+    yield from (c for c in usable if is_listed(options.names, c, table))
     yield from (c for c in usable if roles[c] == Role.NAME)
     own = (f"{plan.cls} name", f"{plan.cls} title", f"{plan.cls}name", plan.cls)
     yield from (c for c in usable if spell_out(c) in own and value_share(rows[c]) < 0.5)

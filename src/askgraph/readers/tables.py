@@ -8,6 +8,7 @@ from itertools import combinations
 import polars as pl
 
 from askgraph.errors import AskGraphError
+from askgraph.graph.facts import FactTable
 from askgraph.graph.name_fields import Role, name_role
 from askgraph.graph.options import Options, is_listed
 from askgraph.graph.schema import spell_out
@@ -29,13 +30,27 @@ from askgraph.readers.properties import (
 from askgraph.readers.reading import Reading
 from askgraph.readers.sheets import Sheet
 from askgraph.readers.table_links import handles, plan_links
-from askgraph.readers.table_plans import Plan, Table, plan_keys, singular, without_key_ending
+from askgraph.readers.table_plans import (
+    Plan,
+    Table,
+    is_unique,
+    plan_keys,
+    singular,
+    without_key_ending,
+)
 
+# A file with any other word in its name may be another table with the same columns.
+_CHANGES = {
+    *("add", "added", "addition", "additions", "new", "more", "extra", "to", "old", "gone"),
+    *("remove", "removed", "removal", "removals", "delete", "deleted", "drop", "row", "rows"),
+    *("change", "changes", "update", "updates", "delta", "data", "sheet"),
+}
 _PART_NUMBER = re.compile(r"[-_ .(]*(part)?[-_ ]?[0-9]+\)?$")
 
 
 def read_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFrame]:
-    tables = [_as_known(table, reading) for table in _join_parts(list(map(_table, sheets)))]
+    parts = [_table(sheet, reading) for sheet in sheets]
+    tables = [_as_known(table, reading) for table in _join_parts(parts)]
     new = [table for table in tables if table.name not in reading.plans]
     for table in new:
         reading.plans[table.name] = plan_keys(table, reading.options)
@@ -47,30 +62,39 @@ def read_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFr
     targets = {place: cells.str.to_lowercase().unique() for place, cells in targets.items()}
     for table in new:
         plan_links(table, reading.plans[table.name], targets, reading)
+    _skip_go_betweens(reading)
+    for table in new:
         _plan_rest(table, reading.plans[table.name], reading)
     _keep_ids_apart(new, reading)
 
-    heads = {table.name: _row_terms(table, reading) for table in tables}
+    ordered = sorted(tables, key=lambda table: reading.plans[table.name].extends is not None)
+    heads = {table.name: _row_terms(table, reading) for table in ordered}
     for table in tables:
         yield from _facts(table, heads[table.name], reading)
         reading.note(table.where, _describe(reading.plans[table.name]))
 
 
-def _table(sheet: Sheet) -> Table:
+def _table(sheet: Sheet, reading: Reading) -> Table:
     line, header = sheet.top[sheet.first_row]
-    rows = sheet.body()
-    # Years may head columns, but not the first.
-    is_data = value_share(pl.Series(header[:1])) or (
-        not sheet.has_header
-        and any(c.name in c[1:] or (value_share(c) and _is_like(c.name, c)) for c in rows)
-    )
-    if is_data:
+    rows = sheet.body(reading.skip)
+    if not (sheet.has_header or reading.options.layout) and _is_data(header, rows):
         cause = "expected a header that names the columns, or a head, a relation and a tail"
         raise line_error(sheet.where, line, f"{cause}, but found {', '.join(header)[:80]!r}")
     return Table(sheet.where, sheet.name, rows, sheet.separator)
 
 
+def _is_data(header: list[str], rows: pl.DataFrame) -> bool:
+    """Whether the first row is like the others, so that the table has no header."""
+    if any(re.search(r"\b(id|name|title)$", spell_out(cell)) for cell in header):
+        return False
+    # In a bare list of edges, each end is likely to be in the other column too.
+    is_pair = rows.width == 2 and any(cell in column for cell in header for column in rows)
+    is_alike = any(c.name in c or (value_share(c) and _is_like(c.name, c)) for c in rows)
+    return is_pair or is_alike or header[0].endswith("?") or value_share(pl.Series(header[:1])) > 0
+
+
 def _is_like(name: str, cells: pl.Series) -> bool:
+    """Years may head columns of amounts."""
     is_year = re.fullmatch(r"(19|20)[0-9]{2}(-[0-9]{2})?", name)
     years = cells.str.contains(r"^(1[0-9]|20)[0-9]{2}$").all()
     return bool(value_share(pl.Series([name]))) and (years or not is_year)
@@ -107,16 +131,27 @@ def _as_known(table: Table, reading: Reading) -> Table:
     ]
     if table.name in reading.plans:
         named = [table.name]
-    elif not named and len(columns) > 2:
+    elif not named and _CHANGES.issuperset(re.findall("[a-z]+", spelled)):
         named = [name for name in fitting if columns == set(reading.plans[name].columns)]
     if len(named) != 1:
         return table
     plan = reading.plans[named[0]]
-    if missing := {plan.key, *plan.ends} - {None, *columns}:
-        raise AskGraphError(
-            f"{table.where}: the rows of {named[0]} need the column {min(map(str, missing))!r}"
-        )
+    filled = [cells.name for cells in table.rows if not cells.has_nulls()]
+    for column in filter(None, (plan.key, *plan.ends)):
+        if column not in filled:
+            raise AskGraphError(f"{table.where}: each row of {named[0]} needs its {column!r}")
     return replace(table, name=named[0])
+
+
+def _skip_go_betweens(reading: Reading) -> None:
+    """A link to a column that is itself a link leads where that one does."""
+    for plan in [*reading.plans.values()] * 2:
+        for column, (table, handle) in plan.links.items():
+            plan.links[column] = reading.plans[table].links.get(handle, [table, handle])
+
+
+def _is_referred_to(table: Table, reading: Reading) -> bool:
+    return any(to == table.name for p in reading.plans.values() for to, _ in p.links.values())
 
 
 def _plan_rest(table: Table, plan: Plan, reading: Reading) -> None:
@@ -127,14 +162,13 @@ def _plan_rest(table: Table, plan: Plan, reading: Reading) -> None:
     if plan.key in plan.links:
         other = plan.links[plan.key][0]
         repeats = set(plan.columns) & set(reading.plans[other].columns) - {plan.key, plan.name}
-        is_extension = not repeats and not is_pair and plan.key in single
+        is_whole = plan.key in single and is_unique(table.rows.unique()[plan.key])
+        is_extension = is_whole and not (repeats or is_pair or other == table.name)
         plan.extends, plan.key, plan.name = (other, plan.key, None) if is_extension else (None,) * 3
     # A serial number beside two links adds nothing to the edge.
     is_bare = len(plan.columns) == 3 and spell_out(plan.key or "") == "id"
-    is_referred_to = any(
-        to[0] == table.name for p in reading.plans.values() for to in p.links.values()
-    )
-    if is_pair and not (plan.ends or plan.name or is_referred_to) and (not plan.key or is_bare):
+    is_thing = plan.name or (plan.key and not is_bare) or _is_referred_to(table, reading)
+    if is_pair and not (plan.ends or is_thing):
         plan.ends, plan.key = single, None
     for column in table.rows:
         if is_listed(reading.options.lists, column.name, table.name):
@@ -164,15 +198,22 @@ def _keep_ids_apart(tables: list[Table], reading: Reading) -> None:
 
 
 def _row_terms(table: Table, reading: Reading) -> pl.Series | None:
-    """Each row's term, entered in the lookups; None for rows whose terms come from other tables."""
-    plan, rows = reading.plans[table.name], table.rows
-    if plan.extends or plan.ends:
+    """Each row's term, entered in the lookups; None for rows that nothing can refer to."""
+    plan = reading.plans[table.name]
+    if plan.extends and plan.key:
+        terms = _resolve(table, plan.key, reading)["term"]
+    elif not plan.ends and (plan.key or _is_referred_to(table, reading)):
+        terms = _own_terms(table.rows, plan)
+    else:
         return None
-    columns = list(handles(table, plan, reading))
-    if not plan.key and not any(
-        to[0] == table.name for p in reading.plans.values() for to in p.links.values()
-    ):
-        return None
+    for column in handles(table, plan, reading):
+        lookup = pl.DataFrame({"cell": column, "term": terms}).drop_nulls()
+        known = reading.lookups.get((table.name, column.name), lookup.clear())
+        reading.lookups[table.name, column.name] = pl.concat([known, lookup]).unique()
+    return terms
+
+
+def _own_terms(rows: pl.DataFrame, plan: Plan) -> pl.Series:
     keys = rows[plan.key] if plan.key else pl.repeat(None, len(rows), dtype=pl.String, eager=True)
     if not plan.owns_key and keys.is_duplicated().any():
         # Namesakes are numbered in the order of their content, which no shuffle changes.
@@ -180,14 +221,10 @@ def _row_terms(table: Table, reading: Reading) -> pl.Series | None:
         pairs = pl.DataFrame({"key": keys, "content": content}).unique().sort("content")
         keys = content.replace_strict(pairs["content"], number_twins(pairs["key"], " ({})"))
     terms = ENTITY + plan.prefix + keys
-    if terms.has_nulls():
-        cells = pl.concat(held(row_numbers(len(rows)), c.name, c) for c in rows).drop_nulls()
-        terms = terms.fill_null(blank_heads(cells, len(rows)))
-    for column in columns:
-        lookup = pl.DataFrame({"cell": column, "term": terms}).drop_nulls()
-        known = reading.lookups.get((table.name, column.name), lookup.clear())
-        reading.lookups[table.name, column.name] = pl.concat([known, lookup]).unique()
-    return terms
+    if not terms.has_nulls():
+        return terms
+    cells = pl.concat(held(row_numbers(len(rows)), column.name, column) for column in rows)
+    return terms.fill_null(blank_heads(cells.drop_nulls(), len(rows)))
 
 
 def _resolve(table: Table, column: str, reading: Reading) -> pl.DataFrame:
@@ -224,23 +261,22 @@ def _facts(table: Table, heads: pl.Series | None, reading: Reading) -> Iterator[
         and not (plan.ends and spell_out(column.name) == "id")
     ]
     reader = ValueReader(table.where, plain.copy, options, table.separator, table.name)
-    parts = [held_values(plain, reader, options, plan.marks)]
+    parts = [held_values(plain, reader, reading, plan.marks)]
     for column in rows.columns:
         if column in plan.links and column not in (plan.key, *plan.ends):
             linked = _resolve(table, column, reading)
             parts.append(held(linked["row"], _link_name(column), linked["term"]))
         elif column in (plan.key, plan.name) and not plan.extends:
             cells = split_cells(rows[column], None)
-            relation = "name" if column == plan.name else column
+            is_chosen = is_listed(options.names, column, table.name)
+            relation = ("prefLabel" if is_chosen else "name") if column == plan.name else column
             parts.append(held(cells["row"], relation, text_terms(cells["cell"])))
     if plan.ends:
         first, second = (_resolve(table, column, reading)["term"] for column in plan.ends)
         edges = pl.select(head=first, relation=pl.lit(_edge_name(table, plan)), tail=second)
         yield from edge_facts(edges, pl.concat(parts))
         return
-    if plan.extends and plan.key:
-        heads = _resolve(table, plan.key, reading)["term"]
-    elif plan.cls:
+    if plan.cls and not plan.extends:
         parts.append(held(everyone, TYPE, class_term(plan.cls)))
     holdings = pl.concat(parts)
     yield with_heads(holdings, blank_heads(holdings, len(rows)) if heads is None else heads)
@@ -281,3 +317,15 @@ def _describe(plan: Plan) -> str:
     links = [f"{column} → {to[0]}" for column, to in plan.links.items() if column != plan.key]
     lists = [f"{column} holds lists" for column, mark in plan.marks.items() if mark]
     return "; ".join([layout, *links, *lists])
+
+
+def join_triples_to_rows(facts: FactTable, reading: Reading) -> None:
+    """A triple may call a table's row by its name or its code, in place of its key."""
+    lookups = (
+        pl.concat(reading.lookups.values()).with_columns(cell=ENTITY + pl.col("cell")).unique()
+    )
+    cell = pl.col("cell")
+    calls = lookups.filter(
+        cell.is_unique(), ~cell.is_in(lookups["term"].implode()), ~cell.str.contains("^.[0-9]+$")
+    )
+    facts.terms = facts.terms.replace(calls["cell"], calls["term"])

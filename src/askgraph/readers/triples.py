@@ -19,9 +19,10 @@ from askgraph.readers.cells import ValueReader, text_terms, value_share
 from askgraph.readers.delimited import CELL_END, header_name
 from askgraph.readers.files import line_error
 from askgraph.readers.layouts import TripleColumns
+from askgraph.readers.margins import is_row_numbers
 from askgraph.readers.properties import edge_facts, held_values
 from askgraph.readers.reading import Reading
-from askgraph.readers.sheets import Sheet, is_row_numbers
+from askgraph.readers.sheets import Sheet
 
 _SAMPLE = 200
 _NUMERIC = r"^[-+]?[\d.,/-]+$"
@@ -64,7 +65,7 @@ def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iter
             if not is_row_numbers(name, int(position), rows[position])
         ]
         reader = ValueReader(sheet.where, properties.copy, reading.options, sheet.separator)
-        yield from edge_facts(edges, held_values(properties, reader, reading.options))
+        yield from edge_facts(edges, held_values(properties, reader, reading))
 
 
 def _checked(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
@@ -94,10 +95,7 @@ def _checked(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
 
 def settle_tails(table: FactTable, reading: Reading) -> None:
     """Turn the bare tails that are text, numbers or dates into literals."""
-    is_head = np.zeros(len(table.terms), bool)
-    for heads, _ in table.pairs.values():
-        is_head[heads] = True
-    terms, options = table.terms, reading.options
+    terms, is_head, options = table.terms, table.head_mask(), reading.options
 
     def bare_tails(relation: str, count: int = MAX_FACTS) -> tuple[Ints, pl.Series]:
         tails = distinct(spaced(table.pairs[relation][1], count))

@@ -1,0 +1,119 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import askgraph
+from askgraph import AskGraphError
+
+BOATS = "Tern\tbuilt by\tOslo Yards\nTern\tlength\t31\nGull\tlength\t12\n"
+# Polars' threads do not survive a fork, so each child is forked before anything has used them.
+KILLER = """
+import json, os, random, signal, sys, time
+import askgraph, askgraph.graph.build, askgraph.graph.changes, askgraph.readers.sources
+out, old, new = sys.argv[1:]
+
+def run(step, seconds=None):
+    started = time.perf_counter()
+    if not (child := os.fork()):
+        step()
+        os._exit(0)
+    if seconds is not None:
+        time.sleep(seconds)
+        os.kill(child, signal.SIGKILL)
+    was_killed = os.waitpid(child, 0)[1] == signal.SIGKILL
+    return time.perf_counter() - started, was_killed
+
+def facts():
+    return askgraph.load(out).info()["counts"]["facts"]
+
+steps = {
+    3: [lambda: askgraph.index([old, new], out), lambda: askgraph.update(out, add=new)],
+    4: [lambda: askgraph.index(old, out), lambda: askgraph.update(out, remove=new)],
+}
+whole, chance, outcomes = run(steps[4][0])[0], random.Random(0), []
+while len(outcomes) < 50:
+    if run(chance.choice(steps[facts()]), chance.uniform(0, 1.2 * whole))[1]:
+        outcomes.append(facts())
+run(steps[4][0])
+print(json.dumps(outcomes))
+"""
+
+
+def arrays(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("data-*/*.bin")}
+
+
+def test_an_update_gives_the_index_of_the_changed_source(write, tmp_path, caplog):
+    askgraph.index(write("g.tsv", BOATS), tmp_path / "updated")
+    added = "Heron\tlength\t8\nHeron\tcaptain\tAda King\n"
+    gone = write("gone.tsv", "Gull\tlength\t12\nGull\tlength\t99\n")
+    graph = askgraph.update(tmp_path / "updated", add=write("new.tsv", added), remove=gone)
+    askgraph.index(write("g.tsv", BOATS.replace("Gull\tlength\t12\n", added)), tmp_path / "fresh")
+    assert arrays(tmp_path / "updated") == arrays(tmp_path / "fresh")
+    assert "1 of the 2 facts to remove were not there" in caplog.text
+    assert graph.ask("Who is the captain of Heron?").answers[0].id == "Ada King"
+
+
+def test_new_rows_link_to_the_indexed_tables(write, tmp_path):
+    header = "id,name,yard_id,tags\n"
+    yards = write("yards.csv", "id,name\n1,Oslo Yards\n2,Bergen Yards\n")
+    kept, gone, added = "1,Tern,1,a;b\n", "2,Gull,1,a;c\n", "3,Heron,2,b;d\n"
+    askgraph.index([yards, write("boats.csv", header + kept + gone)], tmp_path / "updated")
+    changes = {"add": write("new.csv", header + added), "remove": write("old.csv", header + gone)}
+    askgraph.update(tmp_path / "updated", **changes)
+    askgraph.index([yards, write("boats.csv", header + kept + added)], tmp_path / "fresh")
+    assert arrays(tmp_path / "updated") == arrays(tmp_path / "fresh")
+
+
+def test_updates_at_once_lose_nothing(write, tmp_path):
+    askgraph.index(write("g.tsv", BOATS), out := tmp_path / "out")
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda n: askgraph.update(out, add=[(f"b{n}", "near", "Tern")]), range(6)))
+    assert askgraph.load(out).info()["counts"]["facts"] == 9
+
+
+def test_a_bad_update_changes_nothing(write, tmp_path):
+    askgraph.index(source := write("g.tsv", BOATS), out := tmp_path / "out")
+    before = arrays(out)
+    for changes in ({}, {"remove": source}, {"add": write("bad.ttl", "<a> <b>")}):
+        with pytest.raises(AskGraphError):
+            askgraph.update(out, **changes)
+    assert arrays(out) == before
+
+
+def test_fifty_kills_leave_the_old_index_or_the_new(write, tmp_path):
+    opened = askgraph.index(old := write("g.tsv", BOATS), out := tmp_path / "out")
+    new = write("new.tsv", "Heron\tlength\t8\n")
+    command = [sys.executable, "-c", KILLER, out, old, new]
+    outcomes = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert len(outcomes) == 50
+    assert set(outcomes) <= {3, 4}
+    assert len(list(out.glob("data-*"))) == 1
+    assert opened.ask("What is the length of Tern?").answers[0].id == "31"
+
+
+def test_a_full_disk_leaves_the_old_index(write, tmp_path):
+    askgraph.index(write("g.tsv", BOATS), out := tmp_path / "out")
+    before = arrays(out)
+    large = write("large.tsv", "".join(f"b{n}\tnear\tTern\n" for n in range(2000)))
+    script = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))\n"
+    script += "from askgraph.cli import main; main()"
+    command = [sys.executable, "-Bc", script, "update", out, "--add", large]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert run.stderr.endswith("File too large; nothing was changed\n")
+    assert (run.returncode, run.stderr.count("\n"), arrays(out)) == (1, 1, before)
+
+
+def test_the_commands_work_in_an_ascii_locale(write, tmp_path, cli):
+    plain = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
+    table, out = write("båter.csv", "name;bygd\nTærna;02/03/1990\n"), tmp_path / "ø"
+    assert "--dates dmy" in cli("index", table, "--out", out, **plain).stderr
+    assert cli("index", table, "--out", out, "--dates", "dmy", **plain).returncode == 0
+    assert "date, e.g. 1990-03-02" in cli("info", out, **plain).stdout
+    assert cli("export", out, "--out", tmp_path / "g.nt", **plain).returncode == 0
+    exported = (tmp_path / "g.nt").read_text(encoding="utf-8")
+    assert '"Tærna"' in exported
+    assert "<urn:class:bater>" in exported
