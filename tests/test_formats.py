@@ -148,6 +148,11 @@ def test_every_rdf_syntax_gives_the_same_facts(write, suffix):
     assert set(facts["tail"]) > due
 
 
+def test_many_angle_brackets_in_text_are_no_nesting(write):
+    lines = (f"<a{n}> <p> '''x <<\n'y' <<''', \"<<\" . # <<\n" for n in range(60))
+    assert len(facts_in(write("g.ttl", "".join(lines)))) == 120
+
+
 def test_an_rdflib_graph_reads_as_its_file(write):
     turtle = TURTLE.replace("<oslo>", ":oslo").replace("[ :town :oslo ]", ":oslo")
     assert facts_in(rdflib.Graph().parse(data=turtle)) == facts_in(write("g.ttl", turtle))
@@ -231,6 +236,7 @@ def test_printed_sparql_gives_the_same_answers_on_the_export(write, tmp_path, so
         ("g.jsonld", '{"@graph":' * 5000 + "[]" + "}" * 5000, "levels deep"),
         ("g.jsonld", '{"@context": "context.jsonld", "@id": "a", "b": 1}', "never fetched"),
         ("g.ttl", "<a> <b> <<( <c> <d> <e> )>> .", "facts about facts"),
+        ("g.ttl", "<a> <b> " + "<<( <c> <d> " * 99_000 + "1" + " )>>" * 99_000, "facts about"),
         ("g.jsonl", '{"a": 1}\n{oops', "line 2: not JSON"),
         ("g.xml", "<html/>", "not RDF/XML or GraphML"),
         ("g.xlsx", "PK", "not a whole xlsx"),
@@ -280,6 +286,7 @@ SEEDS = {
     "edges.csv": "source,target,type,weight\na,b,knows,1\nb,c,likes,2.5\n",
     "links.json": json.dumps(nx.node_link_data(ports())),
     "entity.json": json.dumps(ENTITY),
+    "g.nt": '<http://e/a> <http://e/b> "c"@en .\n_:x <http://e/b> <http://e/c> .\n',
     "g.graphml": "".join(nx.generate_graphml(ports())),
 }
 

@@ -23,6 +23,7 @@ from askgraph.graph.threads import map_ahead
 
 MAX_FACTS = (1 << 30) - 1
 _BLOCK_BITS = 16
+_FEW_NODES = 100_000
 
 
 class Adjacency:
@@ -109,7 +110,8 @@ def store_adjacency(relations: Iterable[Ints], node_count: int, store: ArrayStor
     degrees, exits = np.zeros((2, node_count), np.int32)
     group_counts = []
     links = (pairs[::step] for pairs in relations for step in (1, -1))
-    for sources, sizes, targets in map_ahead(_group, links):
+    grouped = map_ahead(_group, links) if node_count > _FEW_NODES else map(_group, links)
+    for sources, sizes, targets in grouped:
         store.extend({"targets": targets, "group_sources": sources})
         store.append_sizes("group_starts", sizes, np.int32)
         degrees[sources] += sizes

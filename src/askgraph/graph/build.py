@@ -114,7 +114,7 @@ def _build(facts: pl.DataFrame | FactTable, store: ArrayStore, options: Options)
         "counts": counts,
         "sources": [],
         "arrays": store.dtypes,
-        "schema": asdict(schema),
+        "schema": schema.to_json(),
         "reading": {"options": asdict(options), "name_fields": name_fields, "types": classes},
     }
 

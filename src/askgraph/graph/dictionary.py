@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from askgraph.graph.backend import Ints
+from askgraph.graph.threads import map_ahead
 
 _POSITION_BITS = 24
 MAX_BATCH = 1 << _POSITION_BITS
@@ -81,3 +82,32 @@ class Dictionary:
         numbers = np.empty(len(order), np.int32)
         numbers[order] = found.repeat(np.diff(firsts, append=len(order)))
         return numbers
+
+
+def sort_distinct(strings: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct strings in order, and the place among them of each given one.
+
+    Polars sorts strings four times faster than it sorts their positions, so each string is found
+    again afterwards by its hash.
+
+    >>> ordered, places = sort_distinct(pl.Series(["b", "a", "b"]))
+    >>> ordered.to_list(), places.tolist()
+    (['a', 'b'], [1, 0, 1])
+    """
+    ordered = strings.sort()
+    is_new = ordered.ne_missing(ordered.shift())
+
+    def by_hash(column: pl.Series) -> tuple[Ints, int]:
+        hashes = column.hash(seed).to_numpy()
+        order = hashes.argsort().astype(np.int32)
+        hashes = hashes[order]
+        return order, np.count_nonzero(hashes[1:] != hashes[:-1]) + 1
+
+    while True:
+        seed = secrets.randbits(64)
+        (before, _), (after, hash_count) = map_ahead(by_hash, (strings, ordered))
+        if hash_count >= is_new.sum():
+            break
+    places = np.empty(len(strings), np.int32)
+    places[before] = (is_new.to_numpy().cumsum(dtype=np.int32) - 1)[after]
+    return ordered.filter(is_new), places

@@ -1,4 +1,4 @@
-"""Facts as numbers, so that a graph takes twelve bytes a fact plus its distinct terms."""
+"""Facts as numbers, so that a graph takes eight bytes a fact plus its distinct terms."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from askgraph.graph.arrays import run_bounds
 from askgraph.graph.backend import Ints
-from askgraph.graph.dictionary import MAX_BATCH, Dictionary
+from askgraph.graph.dictionary import MAX_BATCH, Dictionary, sort_distinct
 from askgraph.graph.threads import map_ahead
 
 ROLES = ("head", "relation", "tail")
@@ -74,20 +74,14 @@ class FactTable:
         used = np.zeros(len(self.terms), bool)
         for pairs in self.pairs.values():
             used[pairs[0]] = used[pairs[1]] = True
-        order = self.terms.arg_sort().to_numpy()
-        order = order[used[order]]
-        ordered = self.terms.gather(order)
-        is_new = ordered.ne_missing(ordered.shift())
-        self.terms = ordered.filter(is_new)
+        terms, self.terms = self.terms.filter(used), self.terms.clear()
         numbers = np.empty(len(used), np.int32)
-        numbers[order] = is_new.to_numpy().cumsum(dtype=np.int32) - 1
+        self.terms, numbers[used] = sort_distinct(terms)
         filled = sorted(relation for relation, pairs in self.pairs.items() if pairs.size)
         self.pairs = {relation: numbers[self.pairs.pop(relation)] for relation in filled}
 
     def decode(self) -> pl.DataFrame:
-        return pl.concat(
-            pl.DataFrame({"head": self.terms[heads], "tail": self.terms[tails]}).select(
-                "head", relation=pl.lit(relation), tail="tail"
-            )
-            for relation, (heads, tails) in self.pairs.items()
-        )
+        heads, tails = np.concatenate(list(self.pairs.values()), 1)
+        sizes = [pairs.shape[1] for pairs in self.pairs.values()]
+        relations = pl.Series(list(self.pairs))[np.arange(len(sizes)).repeat(sizes)]
+        return pl.DataFrame(dict(zip(ROLES, (self.terms[heads], relations, self.terms[tails]))))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -38,6 +39,7 @@ class Profiler:
         self, graph: Adjacency, nodes: Nodes, names: list[str], naming: list[bool]
     ) -> None:
         self._graph, self._nodes, self._names, self._naming = graph, nodes, names, naming
+        self._label = cache(nodes.label)
         self._classing = [n for n, name in enumerate(names) if name in CLASS_RELATIONS]
 
     def schema(self, ids: list[str], declared: Vocabulary) -> Schema:
@@ -84,7 +86,7 @@ class Profiler:
     def _end(self, link: int, declared: list[int], implied_class: str = "") -> End:
         arrivals = self._graph.sources_of(link ^ 1)
         judged = spaced(arrivals, _NODES_JUDGED) if len(arrivals) > 2 * _NODES_JUDGED else arrivals
-        label = self._nodes.label
+        label = self._label
         classes = [spell_out(label(node)) for node in (*declared, *self._usual_classes(judged))]
         samples = spaced(judged[~self._nodes.unnamed[judged]], _SAMPLES).tolist()
         return End(

@@ -6,7 +6,7 @@ A *link* is a relation with a direction: `2 * relation` runs from head to tail, 
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ def spell_out(name: str) -> str:
     return " ".join(fold_words(_CAMEL_CASE.sub(" ", name)))
 
 
+@lru_cache(maxsize=1 << 14)
 def describe_relation(identifier: str) -> tuple[str, str]:
     """A relation's name, and the class of its heads where its id is a path that gives one.
 
@@ -127,6 +128,10 @@ class Schema:
             head, tail = relations[0].end(links[0] ^ 1), relations[-1].end(links[-1])
             described.append(Relation(relations[-1].id, name, head, tail))
         return described
+
+    def to_json(self) -> dict[str, Any]:
+        relations = [vars(r) | {"head": vars(r.head), "tail": vars(r.tail)} for r in self.relations]
+        return {"relations": relations, "bridges": self.bridges}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Schema":

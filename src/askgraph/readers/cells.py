@@ -40,11 +40,16 @@ def text_terms(cells: pl.Series) -> pl.Series:
     return LITERAL + cells + TAG
 
 
+def may_be_values(cells: pl.Series) -> pl.Series:
+    """A quick test that every number and date passes."""
+    return cells.str.contains(rf"^\W*\d[\W\deE]*$|^{DATE}$|{ANY_DATE}")
+
+
 def value_share(cells: pl.Series) -> float:
     """How many of a sample of the cells look like numbers or dates."""
     cells = cells.gather_every(len(cells) // _SAMPLE + 1).drop_nulls()
     cells = cells.filter(~cells.str.contains(PLACEHOLDER))
-    if not cells.str.contains(r"\d").any():
+    if not may_be_values(cells).any():
         return 0.0
     bare = _bare_numbers(cells)
     is_number = bare.str.contains(_SPELLED["."]) | bare.str.contains(_SPELLED[","])

@@ -5,13 +5,13 @@ from unicodedata import normalize
 from urllib.parse import quote
 
 import polars as pl
-from xxhash import xxh3_64_hexdigest
 
 from askgraph.graph.facts import ROLES
 from askgraph.graph.name_fields import CERTAIN_ROLES, Role, name_role
 from askgraph.graph.options import is_listed
 from askgraph.graph.schema import CLASS_RELATIONS, spell_out
 from askgraph.graph.terms import BLANK, ENTITY
+from askgraph.readers.blank_nodes import digests
 from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
 from askgraph.readers.list_cells import bracket_mark, split_cells
 from askgraph.readers.reading import Reading
@@ -72,8 +72,7 @@ def blank_heads(holdings: pl.DataFrame, count: int) -> pl.Series:
     content = pl.concat_str("relation", "tail", separator="\t").sort().str.join("\n")
     rows = holdings.group_by("row").agg(content=content)
     contents = pl.repeat("", count, eager=True).scatter(rows["row"], rows["content"])
-    digests = list(map(xxh3_64_hexdigest, contents.cast(pl.Binary).to_list()))
-    return f"{BLANK}_:" + number_twins(pl.Series(digests, dtype=pl.String), "-{}")
+    return f"{BLANK}_:" + number_twins(digests(contents), "-{}")
 
 
 def number_twins(ids: pl.Series, pattern: str) -> pl.Series:

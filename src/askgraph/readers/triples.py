@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from askgraph.graph.adjacency import MAX_FACTS
 from askgraph.graph.arrays import distinct, spaced
 from askgraph.graph.backend import Ints
 from askgraph.graph.facts import ROLES, FactTable
@@ -15,7 +14,7 @@ from askgraph.graph.options import is_listed
 from askgraph.graph.schema import CLASS_RELATIONS, describe_relation
 from askgraph.graph.terms import ENTITY, LITERAL, TAG
 from askgraph.graph.values import MEASURE, YEAR
-from askgraph.readers.cells import ValueReader, text_terms, value_share
+from askgraph.readers.cells import ValueReader, may_be_values, text_terms
 from askgraph.readers.delimited import CELL_END, header_name
 from askgraph.readers.files import line_error
 from askgraph.readers.layouts import TripleColumns
@@ -39,11 +38,11 @@ def _as_untyped(facts: pl.DataFrame, where: str, separator: str, reading: Readin
     return facts.select(head=ENTITY + pl.col("head"), relation="relation", tail=tail)
 
 
-def as_terms(facts: pl.DataFrame) -> pl.DataFrame:
-    """A small table of ids, as terms."""
+def as_terms(facts: pl.DataFrame) -> FactTable:
+    """A frame of ids, read as a table of triples is."""
     table = FactTable.encode([_as_untyped(facts, "the facts", "", reading := Reading())])
     settle_tails(table, reading)
-    return table.decode()
+    return table
 
 
 def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iterator[pl.DataFrame]:
@@ -97,14 +96,17 @@ def settle_tails(table: FactTable, reading: Reading) -> None:
     """Turn the bare tails that are text, numbers or dates into literals."""
     terms, is_head, options = table.terms, table.head_mask(), reading.options
 
-    def bare_tails(relation: str, count: int = MAX_FACTS) -> tuple[Ints, pl.Series]:
-        tails = distinct(spaced(table.pairs[relation][1], count))
+    def bare_tails(relation: str) -> tuple[Ints, pl.Series]:
+        tails = distinct(table.pairs[relation][1])
         found = terms[tails]
         is_bare = found.str.starts_with(ENTITY)
         return tails[is_bare.to_numpy()], found.filter(is_bare).str.slice(1).rename(relation)
 
     untyped = [r for r in sorted(reading.untyped) if name_role(r, options) not in CERTAIN_ROLES]
-    numeric = {r for r in untyped if value_share(bare_tails(r, _SAMPLE)[1])}
+    samples = [spaced(table.pairs[relation][1], _SAMPLE) for relation in untyped]
+    sampled = terms[np.concatenate([np.empty(0, np.int32), *samples])].str.strip_prefix(ENTITY)
+    owners = np.arange(len(samples)).repeat(list(map(len, samples)))
+    numeric = {untyped[owner] for owner in set(owners[may_be_values(sampled).to_numpy()].tolist())}
 
     @cache
     def reader(where: str, separator: str) -> ValueReader:
