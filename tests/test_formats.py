@@ -32,6 +32,11 @@ NEO4J = {
     "1,Oslo,12,port,x\n2,Bergen,9,port,\nport,Port,,town,\n",
     "edges.csv": ":START_ID,hours:float,:END_ID,:TYPE\n1,7.5,2,ferry\nport,,1,near\n",
 }
+SPLIT = {
+    name.replace(".", ending): part
+    for name, text in NEO4J.items()
+    for ending, part in zip(("_header.", "-1."), text.split("\n", 1))
+}
 APOC = {
     "all.csv": "_id,_labels,name,depth,_start,_end,_type,hours\n1,:port,Oslo,12,,,,\n"
     "2,:port,Bergen,9,,,,\nport,:town,Port,,,,,\n,,,,1,2,ferry,7.5\n,,,,port,1,near,\n"
@@ -83,18 +88,18 @@ ENTITY = {
 }
 
 
-@pytest.mark.parametrize("tables", [NEPTUNE, NEO4J, APOC])
+@pytest.mark.parametrize("tables", [NEPTUNE, NEO4J, SPLIT, APOC])
 def test_property_graph_tables(write, tables):
     assert facts_in(*(write(name, text) for name, text in tables.items())) == PORTS
 
 
 def test_neo4j_id_spaces_and_arrays(write):
     found = facts_in(
-        write("a.csv", "id:ID(Port),flags:string[],:LABEL\n1,a;b,Port;Place\n"),
+        write("a.csv", "id:ID(Port),flags:string[],:LABEL\n1,a;b\\;c,Port;Place\n"),
         write("b.csv", ":ID(Ship),name\n1,Tern\n"),
         write("c.csv", ":START_ID(Ship),:END_ID(Port),:TYPE\n1,1,HOME\n"),
     )
-    assert found >= {("Ship/1", "HOME", "Port/1"), ("Port/1", "flags", "b")}
+    assert found >= {("Ship/1", "HOME", "Port/1"), ("Port/1", "flags", "b;c")}
     assert ("Port/1", "type", "urn:class:Place") in found
 
 

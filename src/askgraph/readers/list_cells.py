@@ -8,6 +8,7 @@ import polars as pl
 
 from askgraph.graph.schema import spell_out
 from askgraph.readers.cells import value_share
+from askgraph.readers.delimited import CELL_END
 from askgraph.readers.frames import cell_text
 
 BRACKETS = "[]"
@@ -25,7 +26,9 @@ def split_cells(cells: pl.Series, mark: str | None) -> pl.DataFrame:
     if mark == BRACKETS:
         items = pl.Series(list(map(_bracketed, rows["cell"])), dtype=pl.List(pl.String))
     else:
-        items = rows["cell"].str.split(mark)
+        # A backslash keeps a mark inside its value.
+        kept = rows["cell"].str.replace_all(f"\\{mark}", CELL_END, literal=True).str.split(mark)
+        items = kept.list.eval(pl.element().str.replace_all(CELL_END, mark, literal=True))
     split = rows.with_columns(cell=items).explode("cell")
     return split.with_columns(pl.col("cell").str.strip_chars()).filter(pl.col("cell") != "")
 

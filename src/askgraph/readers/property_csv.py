@@ -1,18 +1,20 @@
 """Node and edge tables in the bulk-load forms of Neo4j and Neptune."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import polars as pl
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.terms import ENTITY
 from askgraph.readers.cells import ValueReader
+from askgraph.readers.files import format_suffix, plain_name
 from askgraph.readers.list_cells import split_cells
 from askgraph.readers.properties import edge_facts, held_classes, held_values, with_heads
 from askgraph.readers.reading import Reading
-from askgraph.readers.sheets import Sheet
+from askgraph.readers.sheets import Sheet, text_sheet
 
 _COLUMN = re.compile(r"(.*?)(?<!\\):(\w+)(?:\((.*?)\))?(\[\])?(?:\{.*\})?")
 _SYSTEM = {
@@ -35,6 +37,30 @@ def is_property_header(header: Sequence[str]) -> bool:
     # A lone "_id" is a document store's key.
     roles = {_role(column) for column in header if column.lower() != "_id"}
     return "id" in roles or {"head", "tail"} <= roles or "_labels" in header
+
+
+def separate_headers(paths: Iterable[Path]) -> dict[Path, Sheet]:
+    """Neo4j lets a header stand in a file of its own: `roles_header.csv` for `roles*.csv`."""
+    tables = [path for path in paths if format_suffix(path) in (".csv", ".tsv")]
+    stems = {path: re.fullmatch(r"(.+)[-_.]headers?", plain_name(path).stem) for path in tables}
+    headers = {}
+    # The longest stem comes last, and wins.
+    for stem, path in sorted((stem[1], path) for path, stem in stems.items() if stem):
+        sheet = text_sheet(path)
+        if len(sheet.top) == 1 and is_property_header(sheet.top[0][1]):
+            parts = (p for p in tables if p.parent == path.parent and p.name.startswith(stem))
+            headers |= {part: replace(sheet, name=stem) for part in parts}
+    return headers
+
+
+def under_header(sheet: Sheet, header: Sheet) -> Sheet:
+    def read() -> Iterator[pl.DataFrame]:
+        yield from (row.with_columns(line=pl.lit(0, pl.UInt32)) for row in header.read())
+        yield from sheet.read()
+
+    if is_property_header(sheet.top[sheet.first_row][1]):
+        return sheet
+    return replace(sheet, name=header.name, read=read, has_header=True)
 
 
 @dataclass

@@ -25,7 +25,12 @@ from askgraph.readers.layouts import triple_columns
 from askgraph.readers.nested import check_xml
 from askgraph.readers.node_link import read_graphml
 from askgraph.readers.objects import read_object
-from askgraph.readers.property_csv import is_property_header, read_property_tables
+from askgraph.readers.property_csv import (
+    is_property_header,
+    read_property_tables,
+    separate_headers,
+    under_header,
+)
 from askgraph.readers.rdf import RDF_FORMATS, read_rdf
 from askgraph.readers.reading import Reading
 from askgraph.readers.sheets import Sheet, text_sheet
@@ -66,8 +71,11 @@ class _Gatherer:
         self._same_name: Counter[str] = Counter()
         self._property_tables: list[Sheet] = []
         self._tables: list[Sheet] = []
+        self._headers: dict[Path, Sheet] = {}
 
     def facts(self, sources: Sequence[Any]) -> Iterator[pl.DataFrame]:
+        given = [source for source in sources if isinstance(source, Path)]
+        self._headers = separate_headers(f for path in given for f in files_in(path) or [path])
         for source in sources:
             if not isinstance(source, Path):
                 found = read_object(source, "", self._scope(""), self._reading)
@@ -100,7 +108,9 @@ class _Gatherer:
             self._scope(plain_name(path).stem),
             self._reading,
         )
-        if suffix in TEXT_SUFFIXES:
+        if path in self._headers:
+            yield under_header(text_sheet(path), self._headers[path])
+        elif suffix in TEXT_SUFFIXES:
             yield text_sheet(path)
         elif suffix == ".parquet":
             yield parquet_sheet(path)
