@@ -101,7 +101,7 @@ def sort_distinct(strings: pl.Series) -> tuple[pl.Series, Ints]:
         hashes = column.hash(seed).to_numpy()
         order = hashes.argsort().astype(np.int32)
         hashes = hashes[order]
-        return order, np.count_nonzero(hashes[1:] != hashes[:-1]) + 1
+        return order, int(np.count_nonzero(hashes[1:] != hashes[:-1])) + 1
 
     while True:
         seed = secrets.randbits(64)

@@ -43,7 +43,7 @@ def separate_headers(paths: Iterable[Path]) -> dict[Path, Sheet]:
     """Neo4j lets a header stand in a file of its own: `roles_header.csv` for `roles*.csv`."""
     tables = [path for path in paths if format_suffix(path) in (".csv", ".tsv")]
     stems = {path: re.fullmatch(r"(.+)[-_.]headers?", plain_name(path).stem) for path in tables}
-    headers = {}
+    headers: dict[Path, Sheet] = {}
     # The longest stem comes last, and wins.
     for stem, path in sorted((stem[1], path) for path, stem in stems.items() if stem):
         sheet = text_sheet(path)
