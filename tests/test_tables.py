@@ -139,6 +139,7 @@ def test_rows_read_the_same_however_they_were_saved(facts, text):
         ("name;x\nAda;1.234\nAlan;7", "--decimal", {"decimal": ","}, "1234"),
         ("name,x\nAda,25/06/61\nAlan,26/06/61", "no century", {"text": "x"}, "25/06/61"),
         ("name,born,x\nAda,22457,1", "day number", {"values": "born"}, "1"),
+        ("name,relation,x\nAda,aunt,555", "--layout", {"layout": "rows"}, "555"),
         ("lion,x,savanna\ncow,y,farm", "--layout", {"layout": "triples"}, "savanna"),
         ("animal,diet,x\nlion,meat,savanna", "--layout", {"layout": "rows"}, "savanna"),
     ],
@@ -248,6 +249,32 @@ def test_options_override_each_guess(facts):
 def test_triples_may_call_rows_by_name(facts):
     found = facts(people="id,name\n1,Ada\n2,Alan\n", ties="from,to,type\nAda,Alan,knows\n")
     assert ("1", "knows", "2") in found
+
+
+def test_several_rows_about_each_thing(write):
+    rows = "title,actor,fee\nTides,Ada,1\nTides,Alan,2\nReefs,Mira,3\nReefs,Ada,4\n"
+    result = askgraph.load(write("films.csv", rows)).ask("Who are the actors in Tides?")
+    assert {answer.id for answer in result.answers} == {"Ada", "Alan"}
+
+
+def test_tables_are_joined_only_when_they_are_parts_of_one(facts):
+    parts = facts(boats_1="id,name\n1,Tern\n", boats_2="id,name\n2,Gull\n")
+    assert tails(parts, "type") == {"urn:class:boat"}
+    frames = [pl.DataFrame({"id": [1], "name": [name]}) for name in ("Tern", "Oslo")]
+    assert len(set(read_facts(frames)["head"])) == 2
+
+
+def test_a_name_that_rows_share_links_to_neither(write):
+    boats = write("boats.csv", "name,length\nTern,9\nTern,4\nGull,5\n")
+    paths = [boats, write("crew.csv", "name,boat\nAda,Tern\nAlan,Gull\n")]
+    assert tails(plain(read_facts(paths)), "boat") == {"Tern (?)", "Gull"}
+    assert "called 'Tern'" in askgraph.load(paths).info()["skipped"][0]["reason"]
+
+
+def test_any_text_may_name_a_column(facts):
+    columns = ["*", "^a.*$", "line", "row", "cell", "rest", "0", "head", "人口"]
+    found = facts(odd=f"id,{','.join(columns)}\n1{',x' * len(columns)}\n")
+    assert {relation.strip() for _, relation, tail in found if tail == "x"} == set(columns)
 
 
 def test_namesakes_stay_apart(facts):

@@ -10,9 +10,11 @@ T = TypeVar("T")
 
 
 @contextmanager
-def bar(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def bar(
+    description: str, total: int | None, *, is_long: bool = True
+) -> Iterator[Callable[[int], None]]:
     """Yield a function that takes the amount done so far."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    if not (is_long and sys.stderr and sys.stderr.isatty()):
         yield lambda done: None
         return
     from rich.console import Console

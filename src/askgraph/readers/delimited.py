@@ -29,6 +29,11 @@ def header_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell.lower())
 
 
+def column_name(text: str) -> str:
+    """Polars would take "*" and "^...$" for patterns, so those get a space."""
+    return f"{text} " if re.fullmatch(r"\*|\^.*\$", text, re.DOTALL) else text
+
+
 def sample_rows(text: str, separator: str) -> list[list[str]]:
     """The first rows that hold anything, read leniently: enough to judge a separator."""
     sample = io.StringIO(text.lstrip()[:_SAMPLE_CHARACTERS])

@@ -18,6 +18,7 @@ MAX_LINE_BYTES = 1 << 24
 NOT_TEXT = "not UTF-8 text; save the file as UTF-8"
 _MAX_EXPANSION = 200
 _FREE_BYTES = 1 << 26
+_LONG_READ_BYTES = 1 << 22
 _BLOCK_BYTES = 1 << 24
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -73,10 +74,9 @@ class _Metered(io.RawIOBase):
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The unpacked content, after any byte-order mark. It cannot seek."""
     try:
-        with (
-            path.open("rb") as packed,
-            bar(f"Reading {path.name!a}", path.stat().st_size) as report,
-        ):
+        size = path.stat().st_size
+        progress = bar(f"Reading {path.name!a}", size, is_long=size > _LONG_READ_BYTES)
+        with path.open("rb") as packed, progress as report:
             file = io.BufferedReader(_Metered(path, packed, report), 1 << 16)
             if file.peek().startswith(codecs.BOM_UTF8):
                 file.read(len(codecs.BOM_UTF8))

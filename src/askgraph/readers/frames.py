@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from askgraph.errors import AskGraphError
+from askgraph.readers.delimited import column_name
 from askgraph.readers.files import check_expansion, open_bytes, plain_name
 from askgraph.readers.sheets import Sheet, frame_sheet, table_name
 
@@ -60,11 +61,15 @@ def records_frame(records: Iterable[Mapping[Any, Any]]) -> pl.DataFrame:
     """A nested object gives columns such as "address city"."""
     rows = [dict(_flatten(record)) for record in records]
     names = dict.fromkeys(name for row in rows for name in row)
-    return pl.DataFrame(pl.Series(n, [row.get(n) for row in rows], pl.String) for n in names)
+    return pl.DataFrame(
+        pl.Series(column_name(n), [row.get(n) for row in rows], pl.String) for n in names
+    )
 
 
 def as_text(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame(text for column in frame for text in _text_columns(column))
+    return pl.DataFrame(
+        text for column in frame for text in _text_columns(column.rename(column_name(column.name)))
+    )
 
 
 def _text_columns(column: pl.Series) -> Iterator[pl.Series]:

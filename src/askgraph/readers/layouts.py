@@ -40,19 +40,7 @@ _NAMES_A_ROW = re.compile(r"(.+ )?(id|name|title|code|key)")
 _SPELLED_AS_RELATION = re.compile(
     r"[a-z]+[A-Z_]\w*|[A-Z]+_[A-Z_]+|P[0-9]+|_\w+|/\S+|[a-z]+:\S+|<\S+>"
 )
-_IRREGULAR_VERBS = (
-    "is",
-    "has",
-    "was",
-    "had",
-    "wrote",
-    "made",
-    "won",
-    "met",
-    "built",
-    "sold",
-    "bought",
-)
+_VERB = re.compile(r"\w+ed|is|has|was|had|wrote|made|won|met|built|sold|bought")
 
 
 @dataclass
@@ -79,7 +67,7 @@ def triple_columns(sheet: Sheet, options: Options) -> TripleColumns | None:
     if options.layout == "rows":
         return None
     for position, (line, cells) in enumerate(sheet.top[: sheet.first_row + 1]):
-        if positions := _named_roles(sheet, position):
+        if positions := _named_roles(sheet, position, is_told=bool(options.layout)):
             return TripleColumns(positions, cells, line)
     line, first = sheet.top[sheet.first_row]
     rows = [cells for _, cells in sheet.top[sheet.first_row :] if len(cells) == len(ROLES)]
@@ -99,7 +87,7 @@ def triple_columns(sheet: Sheet, options: Options) -> TripleColumns | None:
     return None
 
 
-def _named_roles(sheet: Sheet, position: int) -> dict[str, int] | None:
+def _named_roles(sheet: Sheet, position: int, *, is_told: bool) -> dict[str, int] | None:
     line, header = sheet.top[position]
     named = [column for column, cell in enumerate(header) if cell]
     body = [cells + [""] * len(header) for _, cells in sheet.top[position + 1 :]]
@@ -108,17 +96,12 @@ def _named_roles(sheet: Sheet, position: int) -> dict[str, int] | None:
     relations = [n for n in others if _SURE_RELATION.fullmatch(header_name(header[n]))]
     if not ends:
         is_middle = len(named) == len(ROLES) and relations == named[1:2]
+        # A list of contacts has a name, a relation and a phone.
+        if is_middle and header_name(header[named[0]]) in ("name", "id") and not is_told:
+            raise _unsure(sheet)
         return dict(zip(ROLES, named)) if is_middle else None
     if not relations:
-        # Events have a start, an end and a type too.
-        names_rows = any(header_name(header[n]) in ("name", "title") for n in others)
-        starts = pl.Series([cells[ends[0]] for cells in body], dtype=pl.String)
-        are_times = starts.str.contains(f"{ANY_DATE}|^[0-9]+:[0-9]|^[0-9]{{4}}-[0-9]{{2}}").any()
-        if (
-            names_rows
-            or are_times
-            or (header_name(header[ends[0]]) == "start" and value_share(starts))
-        ):
+        if _only_look_like_ends(header, ends, [cells[ends[0]] for cells in body]):
             return None
         relations = [
             n
@@ -134,6 +117,17 @@ def _named_roles(sheet: Sheet, position: int) -> dict[str, int] | None:
     return dict(zip(ROLES, (ends[0], relations[0], ends[1]))) if relations else None
 
 
+def _only_look_like_ends(header: list[str], ends: tuple[int, int], firsts: list[str]) -> bool:
+    """Events have a start, an end and a type too, and marks a subject, a type and a value."""
+    names, cells = list(map(header_name, header)), pl.Series(firsts, dtype=pl.String)
+    return bool(
+        {"name", "title"}.intersection(names)
+        or cells.str.contains(f"{ANY_DATE}|^[0-9]+:[0-9]|^[0-9]{{4}}-[0-9]{{2}}").any()
+        or (names[ends[0]] == "start" and value_share(cells))
+        or (names[ends[1]] == "value" and "type" in names and len(names) > len(ROLES))
+    )
+
+
 def _share(cells: Sequence[str], test: Callable[[str], object]) -> float:
     return sum(bool(test(cell)) for cell in cells) / max(len(cells), 1)
 
@@ -143,8 +137,8 @@ def _reads_as_relation(cell: str) -> bool:
     words = spell_out(cell).split()
     if _SPELLED_AS_RELATION.fullmatch(cell) or not words:
         return bool(words)
-    is_verb = words[0].endswith("ed") or (cell.islower() and re.search(r"[^siu]s$", words[0]))
-    return bool(is_verb) or words[0] in _IRREGULAR_VERBS or words[-1] in FUNCTION_WORDS
+    is_verb = _VERB.fullmatch(words[0]) or (cell.islower() and re.search(r"[^siu]s$", words[0]))
+    return bool(is_verb) or words[-1] in FUNCTION_WORDS
 
 
 def _is_header_of_triples(rows: list[list[str]]) -> bool:

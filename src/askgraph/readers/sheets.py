@@ -17,6 +17,7 @@ from askgraph.readers.delimited import (
     MAX_CELL_CHARACTERS,
     NOT_A_ROW,
     SEPARATORS,
+    column_name,
     row_batches,
     sample_rows,
 )
@@ -95,7 +96,7 @@ class Sheet:
             cause = f"the row has more cells than the header's {len(header)}{advice}"
             raise line_error(self.where, overflowing["line"][0], cause)
         columns: dict[str, pl.Series] = {}
-        for number, name in enumerate(" ".join(cell.split()) for cell in header):
+        for number, name in enumerate(column_name(" ".join(cell.split())) for cell in header):
             cells = rows[str(number)]
             if cells.null_count() == len(cells) or is_row_numbers(name, number, cells):
                 continue

@@ -103,11 +103,8 @@ class _Gatherer:
         return f"{name}/{self._same_name[name]}"
 
     def _open(self, path: Path) -> Iterator[pl.DataFrame | Sheet]:
-        suffix, scope, reading = (
-            format_suffix(path),
-            self._scope(plain_name(path).stem),
-            self._reading,
-        )
+        suffix, reading = format_suffix(path), self._reading
+        scope = self._scope(plain_name(path).stem)
         if path in self._headers:
             yield under_header(text_sheet(path), self._headers[path])
         elif suffix in TEXT_SUFFIXES:
@@ -147,7 +144,7 @@ class _Gatherer:
         if not is_chosen:
             _check_is_graph(sheet, header)
         if len(header) == 1 and not (self._reading.options.layout or _is_list(sheet, header[0])):
-            raise NotAGraphError(sheet.where, "it has one column; part cells by commas or tabs")
+            raise NotAGraphError(sheet.where, "it has one column; separate its cells by commas")
         if is_property_header(header):
             waiting = self._property_tables
         elif columns := triple_columns(sheet, self._reading.options):
@@ -169,14 +166,12 @@ def _is_list(sheet: Sheet, header: str) -> bool:
 
 def _check_is_graph(sheet: Sheet, header: list[str]) -> None:
     rows = [cells for _, cells in sheet.top[sheet.first_row :]]
-    are_questions = 2 * sum(cells[0].endswith("?") or "[" in cells[0][1:] for cells in rows) > len(
-        rows
-    )
-    if _QUESTION_COLUMNS & set(map(header_name, header)) or (are_questions and len(header) < 3):
+    asking = sum(cells[0].endswith("?") or "[" in cells[0][1:] for cells in rows)
+    are_questions = len(header) < 3 and 2 * asking > len(rows)
+    if are_questions or _QUESTION_COLUMNS & set(map(header_name, header)):
         raise NotAGraphError(sheet.where, "it holds questions")
-    is_even = len(header) > 1 and sum(len(cells) == len(header) for cells in rows) >= 0.8 * len(
-        sheet.top
-    )
+    whole = sum(len(cells) == len(header) for cells in rows)
+    is_even = len(header) > 1 and whole >= 0.8 * len(sheet.top)
     if format_suffix(Path(sheet.where)) == ".txt" and not is_even:
         raise NotAGraphError(sheet.where, "it is text, not a table")
 

@@ -14,10 +14,12 @@ from askgraph.readers.cells import PLACEHOLDER, value_share
 from askgraph.readers.list_cells import bracket_mark, marks_in, split_cells
 from askgraph.readers.reading import Reading
 from askgraph.readers.table_plans import (
+    GENERAL_COLUMN,
     KEY_ENDING,
     Plan,
     Table,
     class_name,
+    is_unique,
     singular,
     without_key_ending,
 )
@@ -50,12 +52,9 @@ def handles(table: Table, plan: Plan, reading: Reading) -> Iterator[pl.Series]:
     for column in rows.unique():
         is_code = name_role(column.name, reading.options) in (Role.CODE, Role.OTHER_CODE)
         is_text = not value_share(column) and column.str.contains(r"^\S{1,60}$").all()
-        tells_apart = column.drop_nulls().is_unique().all() and 2 * column.null_count() < len(
-            column
-        )
-        if column.name in (plan.key, plan.name) or (
-            tells_apart and is_text and (is_code or _is_handle(column))
-        ):
+        tells_apart = is_unique(column.drop_nulls()) and 2 * column.count() > len(column)
+        is_handle = tells_apart and is_text and (is_code or _is_handle(column))
+        if is_handle or column.name in (plan.key, plan.name):
             yield rows[column.name]
     parts = {name_role(column.name, reading.options): column for column in rows}
     if Role.GIVEN in parts and Role.FAMILY in parts:
@@ -121,13 +120,10 @@ def _matches(
             for mark, cells in splits.items()
         }
         mark = max(shares, key=shares.__getitem__)
-        is_general = re.fullmatch(f"{KEY_ENDING}|name|title|label", words) and words not in (
-            "sku",
-            "isbn",
-        )
-        is_named = (words == spell_out(handle) and handle == other.key and not is_general) or bool(
-            other.cls and re.search(rf"\b{re.escape(other.cls)}( ?{KEY_ENDING}| ?[12ab])?$", about)
-        )
+        is_its_key = words == spell_out(handle) and handle == other.key
+        ending = rf"\b{re.escape(other.cls)}( ?{KEY_ENDING}| ?[12ab])?$"
+        is_its_class = bool(other.cls and re.search(ending, about))
+        is_named = is_its_class or (is_its_key and not re.fullmatch(GENERAL_COLUMN, words))
         if shares[mark]:
             yield _Match(is_named, shares[mark], handle == other.key, name, handle, mark)
 

@@ -13,6 +13,8 @@ from askgraph.readers.cells import value_share
 from askgraph.readers.layouts import end_columns
 
 KEY_ENDING = r"(?:id|key|code|no|nr|num|number|ref|uuid|guid|sku|isbn|uri|iri|fk)"
+GENERAL_COLUMN = r"id|key|code|no|nr|num|number|ref|uuid|guid|uri|iri|name|label|title"
+_MIN_DISTINCT_NAMES = 0.7
 _NO_CLASS = re.compile(
     r"(sheet|table|data|frame|export|node|vertice|vertex|untitled|tmp|book)? ?\d*"
 )
@@ -32,7 +34,8 @@ class Plan:
     """`links` has a table and its column for each column that refers to rows.
 
     Rows are the things of the table `extends`, if any; or else edges between the columns `ends`,
-    if any; or else things whose id is `prefix` and their key; or else blank nodes.
+    if any; or else things whose id is `prefix` and their key; or else blank nodes, which are about
+    the thing in the column `subject`, if any.
     """
 
     cls: str
@@ -40,6 +43,7 @@ class Plan:
     key: str | None = None
     owns_key: bool = False
     name: str | None = None
+    subject: str | None = None
     prefix: str = ""
     extends: str | None = None
     ends: list[str] = field(default_factory=list)
@@ -75,7 +79,7 @@ def without_key_ending(column: str) -> str:
 
 
 def class_name(table: str) -> str:
-    name = singular(spell_out(table))
+    name = singular(spell_out(re.sub(r" \([0-9]+\)$", "", table)))
     return "" if _NO_CLASS.fullmatch(name) else name
 
 
@@ -96,25 +100,34 @@ def plan_keys(table: Table, options: Options) -> Plan:
     plan.owns_key = plan.key is not None
     plan.name = next(_name_columns(table.name, rows, plan, options), None)
     ends = end_columns(rows.columns)
-    first = rows.to_series()
     if ends and not plan.name and not (chosen or codes) and _are_ends(rows, ends):
         plan.ends, plan.key, plan.owns_key = [rows.columns[end] for end in ends], None, False
     elif not plan.key:
-        is_keyed = re.fullmatch(rf"(.+ )?{KEY_ENDING}", words[first.name])
-        if is_unique(first) and (is_keyed or not (plan.name or value_share(first) > 0.5)):
-            plan.key = first.name
-            plan.name = plan.name if is_keyed or _has_given_names(rows, options) else first.name
-            if _has_given_names(rows, options) and not is_keyed:
-                plan.key = None
-        else:
-            plan.key = plan.name
+        _borrow_key(rows, plan, options)
+    telling = plan.key or plan.subject
     if (
         not plan.cls
-        and plan.key
-        and not re.fullmatch(f"{KEY_ENDING}|name|label|title", words[plan.key])
+        and telling
+        and not re.fullmatch(f"{GENERAL_COLUMN}|{KEY_ENDING}", words[telling])
     ):
-        plan.cls = without_key_ending(plan.key).removesuffix(" name")
+        plan.cls = without_key_ending(telling).removesuffix(" name")
     return plan
+
+
+def _borrow_key(rows: pl.DataFrame, plan: Plan, options: Options) -> None:
+    """Without a key of its own, a table may have one in its first column or in its names."""
+    first = rows.to_series()
+    if is_unique(first) and re.fullmatch(rf"(.+ )?{KEY_ENDING}", spell_out(first.name)):
+        plan.key = first.name
+    elif plan.name:
+        names = rows[plan.name].drop_nulls()
+        repeated = names.filter(names.is_duplicated()).n_unique()
+        # A few repeats are namesakes. Many mean that each thing has several rows.
+        if repeated > 1 and names.n_unique() < _MIN_DISTINCT_NAMES * len(names):
+            plan.subject, plan.name = plan.name, None
+        plan.key = plan.name
+    elif is_unique(first) and value_share(first) < 0.5 and not _has_given_names(rows, options):
+        plan.key = plan.name = first.name
 
 
 def _are_ends(rows: pl.DataFrame, ends: Sequence[int]) -> bool:
@@ -145,7 +158,8 @@ def _name_columns(table: str, rows: pl.DataFrame, plan: Plan, options: Options) 
     yield from (c for c in usable if roles[c] == Role.FULL_NAME)
     if _has_given_names(rows, options):
         return
-    telling = [c for c in usable if 2 * rows[c].n_unique() > len(rows)]
+    first = rows.columns[0]
+    telling = [c for c in usable if c == first or 2 * rows[c].n_unique() > len(rows)]
     for role in (Role.PREFERRED, Role.TITLE, Role.LABEL):
         yield from (column for column in telling if roles[column] == role)
     # As in a table of customers that opens with an id and a company name.

@@ -1,20 +1,16 @@
 """Ordinary tables: a row for each thing and a column for each fact, linked by their keys."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import polars as pl
 
-from askgraph.errors import AskGraphError
 from askgraph.graph.facts import FactTable
 from askgraph.graph.name_fields import Role, name_role
 from askgraph.graph.options import Options, is_listed
 from askgraph.graph.schema import spell_out
 from askgraph.graph.terms import ENTITY
-from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms, value_share
-from askgraph.readers.files import line_error
+from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
 from askgraph.readers.list_cells import bracket_mark, list_mark, marks_in, split_cells
 from askgraph.readers.properties import (
     TYPE,
@@ -38,19 +34,11 @@ from askgraph.readers.table_plans import (
     singular,
     without_key_ending,
 )
-
-# A file with any other word in its name may be another table with the same columns.
-_CHANGES = {
-    *("add", "added", "addition", "additions", "new", "more", "extra", "to", "old", "gone"),
-    *("remove", "removed", "removal", "removals", "delete", "deleted", "drop", "row", "rows"),
-    *("change", "changes", "update", "updates", "delta", "data", "sheet"),
-}
-_PART_NUMBER = re.compile(r"[-_ .(]*(part)?[-_ ]?[0-9]+\)?$")
+from askgraph.readers.table_sets import gather_tables
 
 
 def read_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFrame]:
-    parts = [_table(sheet, reading) for sheet in sheets]
-    tables = [_as_known(table, reading) for table in _join_parts(parts)]
+    tables = gather_tables(sheets, reading)
     new = [table for table in tables if table.name not in reading.plans]
     for table in new:
         reading.plans[table.name] = plan_keys(table, reading.options)
@@ -68,79 +56,9 @@ def read_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFr
     _keep_ids_apart(new, reading)
 
     ordered = sorted(tables, key=lambda table: reading.plans[table.name].extends is not None)
-    heads = {table.name: _row_terms(table, reading) for table in ordered}
-    for table in tables:
-        yield from _facts(table, heads[table.name], reading)
+    for table, heads in [(table, _row_terms(table, reading)) for table in ordered]:
+        yield from _facts(table, heads, reading)
         reading.note(table.where, _describe(reading.plans[table.name]))
-
-
-def _table(sheet: Sheet, reading: Reading) -> Table:
-    line, header = sheet.top[sheet.first_row]
-    rows = sheet.body(reading.skip)
-    if not (sheet.has_header or reading.options.layout) and _is_data(header, rows):
-        cause = "expected a header that names the columns, or a head, a relation and a tail"
-        raise line_error(sheet.where, line, f"{cause}, but found {', '.join(header)[:80]!r}")
-    return Table(sheet.where, sheet.name, rows, sheet.separator)
-
-
-def _is_data(header: list[str], rows: pl.DataFrame) -> bool:
-    """Whether the first row is like the others, so that the table has no header."""
-    if any(re.search(r"\b(id|name|title)$", spell_out(cell)) for cell in header):
-        return False
-    # In a bare list of edges, each end is likely to be in the other column too.
-    is_pair = rows.width == 2 and any(cell in column for cell in header for column in rows)
-    is_alike = any(c.name in c or (value_share(c) and _is_like(c.name, c)) for c in rows)
-    return is_pair or is_alike or header[0].endswith("?") or value_share(pl.Series(header[:1])) > 0
-
-
-def _is_like(name: str, cells: pl.Series) -> bool:
-    """Years may head columns of amounts."""
-    is_year = re.fullmatch(r"(19|20)[0-9]{2}(-[0-9]{2})?", name)
-    years = cells.str.contains(r"^(1[0-9]|20)[0-9]{2}$").all()
-    return bool(value_share(pl.Series([name]))) and (years or not is_year)
-
-
-def _join_parts(tables: list[Table]) -> list[Table]:
-    """Numbered files with the same columns and different keys are parts of one table."""
-    groups: dict[tuple[str, frozenset[str]], list[Table]] = {}
-    for table in tables:
-        stem = _PART_NUMBER.sub("", table.name) or table.name
-        groups.setdefault((stem, frozenset(table.rows.columns[:1])), []).append(table)
-    joined: dict[str, Table] = {}
-    for (stem, _), parts in groups.items():
-        keys = pl.concat(part.rows.to_series().unique() for part in parts)
-        is_one = len(parts) > 1 and keys.is_unique().all()
-        for part in parts:
-            name = stem if is_one else part.name
-            if first := joined.get(name):
-                rows = pl.concat([first.rows, part.rows], how="diagonal")
-                part = replace(first, rows=rows, where=f"{first.where}, {part.where}")
-            joined[name] = replace(part, name=name)
-    return [joined[name] for name in sorted(joined)]
-
-
-def _as_known(table: Table, reading: Reading) -> Table:
-    """Rows that update an index are read as the table that they continue."""
-    spelled = f" {singular(spell_out(table.name))} {spell_out(table.name)} "
-    columns = set(table.rows.columns)
-    fitting = [name for name, plan in reading.plans.items() if columns <= set(plan.columns)]
-    named = [
-        n
-        for n in fitting
-        if f" {spell_out(n)} " in spelled or f" {reading.plans[n].cls} " in spelled
-    ]
-    if table.name in reading.plans:
-        named = [table.name]
-    elif not named and _CHANGES.issuperset(re.findall("[a-z]+", spelled)):
-        named = [name for name in fitting if columns == set(reading.plans[name].columns)]
-    if len(named) != 1:
-        return table
-    plan = reading.plans[named[0]]
-    filled = [cells.name for cells in table.rows if not cells.has_nulls()]
-    for column in filter(None, (plan.key, *plan.ends)):
-        if column not in filled:
-            raise AskGraphError(f"{table.where}: each row of {named[0]} needs its {column!r}")
-    return replace(table, name=named[0])
 
 
 def _skip_go_betweens(reading: Reading) -> None:
@@ -169,12 +87,12 @@ def _plan_rest(table: Table, plan: Plan, reading: Reading) -> None:
     is_bare = len(plan.columns) == 3 and spell_out(plan.key or "") == "id"
     is_thing = plan.name or (plan.key and not is_bare) or _is_referred_to(table, reading)
     if is_pair and not (plan.ends or is_thing):
-        plan.ends, plan.key = single, None
+        plan.ends, plan.key, plan.subject = single, None, None
     for column in table.rows:
         if is_listed(reading.options.lists, column.name, table.name):
             plan.marks[column.name] = bracket_mark(column) or next(iter(marks_in(column)), None)
         elif not (
-            column.name in (plan.key, plan.name, *plan.ends, *plan.links)
+            column.name in (plan.key, plan.name, plan.subject, *plan.ends, *plan.links)
             or is_listed(reading.options.text, column.name, table.name)
         ):
             plan.marks[column.name] = list_mark(column)
@@ -247,7 +165,12 @@ def _resolve(table: Table, column: str, reading: Reading) -> pl.DataFrame:
     )
     is_missing = pl.col("cell").str.contains(PLACEHOLDER) & (column not in (plan.key, *plan.ends))
     prefix = other.prefix if handle == other.key else ""
-    stray = pl.when(~is_missing).then(ENTITY + prefix + pl.col("cell"))
+    is_shared = pl.col("term").is_null() & pl.col("cell").is_in(lookup["cell"].implode())
+    if len(shared := found.filter(is_shared)["cell"].sort()):
+        cause = f"which of the rows called {shared[0]!r} is meant under {column!r}; use their keys"
+        reading.skip(table.where, cause)
+    unsure = pl.when(is_shared).then(pl.lit(" (?)")).otherwise(pl.lit(""))
+    stray = pl.when(~is_missing).then(ENTITY + prefix + pl.col("cell") + unsure)
     return found.select("row", term=pl.coalesce("term", "loose", stray)).drop_nulls().sort("row")
 
 
@@ -257,13 +180,19 @@ def _facts(table: Table, heads: pl.Series | None, reading: Reading) -> Iterator[
     plain = [
         column.rename(_relation(column.name, plan))
         for column in rows
-        if column.name not in (plan.key, plan.name, *plan.links, *plan.ends)
-        and not (plan.ends and spell_out(column.name) == "id")
+        if column.name not in (plan.key, plan.name, plan.subject, *plan.links, *plan.ends)
     ]
+    if plan.ends and [spell_out(column.name) for column in plain] == ["id"]:
+        plain = []
     reader = ValueReader(table.where, plain.copy, options, table.separator, table.name)
     parts = [held_values(plain, reader, reading, plan.marks)]
     for column in rows.columns:
-        if column in plan.links and column not in (plan.key, *plan.ends):
+        if column == plan.subject:
+            linked = _resolve(table, column, reading)
+            parts.append(held(linked["row"], "of", linked["term"]))
+            if column not in plan.links:
+                yield _subject_facts(rows[column], plan)
+        elif column in plan.links and column not in (plan.key, *plan.ends):
             linked = _resolve(table, column, reading)
             parts.append(held(linked["row"], _link_name(column), linked["term"]))
         elif column in (plan.key, plan.name) and not plan.extends:
@@ -276,10 +205,18 @@ def _facts(table: Table, heads: pl.Series | None, reading: Reading) -> Iterator[
         edges = pl.select(head=first, relation=pl.lit(_edge_name(table, plan)), tail=second)
         yield from edge_facts(edges, pl.concat(parts))
         return
-    if plan.cls and not plan.extends:
+    if plan.cls and not (plan.extends or plan.subject):
         parts.append(held(everyone, TYPE, class_term(plan.cls)))
     holdings = pl.concat(parts)
     yield with_heads(holdings, blank_heads(holdings, len(rows)) if heads is None else heads)
+
+
+def _subject_facts(names: pl.Series, plan: Plan) -> pl.DataFrame:
+    names = names.drop_nulls().unique()
+    rows = row_numbers(len(names))
+    parts = [held(rows, "name", text_terms(names))]
+    parts += [held(rows, TYPE, class_term(plan.cls))] if plan.cls else []
+    return with_heads(pl.concat(parts), ENTITY + names)
 
 
 def _relation(column: str, plan: Plan) -> str:
@@ -308,6 +245,8 @@ def _edge_name(table: Table, plan: Plan) -> str:
 def _describe(plan: Plan) -> str:
     if plan.ends:
         layout = f"an edge a row, from {plan.ends[0]} to {plan.ends[1]}"
+    elif plan.subject:
+        layout = f"several rows about each {plan.subject}"
     elif plan.extends:
         layout = f"more about {plan.extends}, by {plan.key}"
     else:

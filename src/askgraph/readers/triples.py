@@ -15,7 +15,7 @@ from askgraph.graph.schema import CLASS_RELATIONS, describe_relation
 from askgraph.graph.terms import ENTITY, LITERAL, TAG
 from askgraph.graph.values import MEASURE, YEAR
 from askgraph.readers.cells import ValueReader, may_be_values, text_terms
-from askgraph.readers.delimited import CELL_END, header_name
+from askgraph.readers.delimited import CELL_END, column_name, header_name
 from askgraph.readers.files import line_error
 from askgraph.readers.layouts import TripleColumns
 from askgraph.readers.margins import is_row_numbers
@@ -49,17 +49,16 @@ def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iter
     reading.note(sheet.where, "triples")
     width = max(len(columns.header), len(ROLES))
     roles = {str(position): role for role, position in columns.positions.items()}
-    extra = {
-        str(position): name
-        for position, name in enumerate(columns.header)
-        if str(position) not in roles and header_name(name) != "id"
-    }
+    extra = {str(n): name for n, name in enumerate(columns.header) if str(n) not in roles}
+    # A serial number alone adds nothing to an edge.
+    if list(map(header_name, extra.values())) == ["id"]:
+        extra = {}
     batches = (_checked(sheet, rows.rename(roles)) for rows in sheet.batches(width, columns.after))
     # A property's values can only be judged all together.
     for rows in [pl.concat(batches)] if extra else batches:
         edges = _as_untyped(rows, sheet.where, sheet.separator, reading)
         properties = [
-            rows[position].rename(name or f"column {int(position) + 1}")
+            rows[position].rename(column_name(name) or f"column {int(position) + 1}")
             for position, name in extra.items()
             if not is_row_numbers(name, int(position), rows[position])
         ]
@@ -100,7 +99,9 @@ def settle_tails(table: FactTable, reading: Reading) -> None:
         tails = distinct(table.pairs[relation][1])
         found = terms[tails]
         is_bare = found.str.starts_with(ENTITY)
-        return tails[is_bare.to_numpy()], found.filter(is_bare).str.slice(1).rename(relation)
+        return tails[is_bare.to_numpy()], found.filter(is_bare).str.slice(1).rename(
+            column_name(relation)
+        )
 
     untyped = [r for r in sorted(reading.untyped) if name_role(r, options) not in CERTAIN_ROLES]
     samples = [spaced(table.pairs[relation][1], _SAMPLE) for relation in untyped]
