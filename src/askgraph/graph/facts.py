@@ -1,6 +1,6 @@
 """Facts as numbers, so that a graph takes eight bytes a fact plus its distinct terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from askgraph.graph.dictionary import MAX_BATCH, Dictionary, sort_distinct
 from askgraph.graph.threads import map_ahead
 
 ROLES = ("head", "relation", "tail")
-_FACTS_AT_ONCE = MAX_BATCH // 16
+_FACTS_AT_ONCE = MAX_BATCH // 32
 
 
 @dataclass
@@ -41,8 +41,7 @@ class FactTable:
             return {n: pairs.take(rows, 1) for n, rows in zip(names, np.split(order, bounds[1:-1]))}
 
         parts: dict[str, list[Ints]] = {}
-        sliced = (part for batch in batches for part in batch.iter_slices(_FACTS_AT_ONCE))
-        for encoded in map_ahead(encode, sliced, threads=1):
+        for encoded in map_ahead(encode, _evened(batches), threads=1):
             for relation, pairs in encoded.items():
                 parts.setdefault(relation, []).append(pairs)
         joined = {relation: np.concatenate(parts.pop(relation), 1) for relation in sorted(parts)}
@@ -85,3 +84,15 @@ class FactTable:
         sizes = [pairs.shape[1] for pairs in self.pairs.values()]
         relations = pl.Series(list(self.pairs))[np.arange(len(sizes)).repeat(sizes)]
         return pl.DataFrame(dict(zip(ROLES, (self.terms[heads], relations, self.terms[tails]))))
+
+
+def _evened(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Each batch costs a pass over the recent terms, so small ones are joined."""
+    waiting: list[pl.DataFrame] = []
+    for batch in batches:
+        waiting += [batch.select(ROLES)] if len(batch) else []
+        if sum(map(len, waiting)) >= _FACTS_AT_ONCE // 2:
+            yield from pl.concat(waiting).iter_slices(_FACTS_AT_ONCE)
+            waiting = []
+    if waiting:
+        yield pl.concat(waiting)

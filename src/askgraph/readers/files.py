@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from askgraph.errors import AskGraphError
 from askgraph.progress import bar
 
@@ -19,7 +21,7 @@ NOT_TEXT = "not UTF-8 text; save the file as UTF-8"
 _MAX_EXPANSION = 200
 _FREE_BYTES = 1 << 26
 _LONG_READ_BYTES = 1 << 22
-_BLOCK_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 23
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -96,10 +98,10 @@ def text_blocks(path: Path, size: int = _BLOCK_BYTES) -> Iterator[tuple[int, str
             data = rest + read
             # A final carriage return may be half of a line ending.
             end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if read else len(data)
-            data, rest = data[:end], data[end:]
-            if text := _decode(path, line, data):
-                yield line, text
-            line += text.count("\n")
+            lines, rest = _with_line_feeds(data[:end]), data[end:]
+            if lines:
+                yield line, _decode(path, line, lines)
+            line += int(np.count_nonzero(np.frombuffer(lines, np.uint8) == ord("\n")))
             if len(rest) > MAX_LINE_BYTES:
                 raise line_error(path, line, f"a line may have {MAX_LINE_BYTES:,} bytes at most")
 
@@ -108,12 +110,14 @@ def read_text(path: Path) -> str:
     """The file's text, with every line ending as a line feed."""
     with open_bytes(path) as file:
         data = file.read()
-    return _decode(path, 1, data)
+    return _decode(path, 1, _with_line_feeds(data))
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def _decode(path: Path, first_line: int, data: bytes) -> str:
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         return data.decode()
     except UnicodeDecodeError as error:

@@ -118,40 +118,37 @@ def _malformed(where: str, error: SyntaxError, line: int | None) -> AskGraphErro
 
 
 def _split(lines: pl.Series, *, has_base: bool) -> pl.DataFrame:
+    """Slices copy nothing, so each term is written only once."""
+
     def identifier(bracketed: pl.Expr) -> pl.Expr:
-        inner = bracketed.str.strip_prefix("<").str.strip_suffix(">")
+        inner = bracketed.str.slice(1).str.head(-1)
         return inner.str.strip_prefix(BASE).str.strip_prefix(ORIGIN) if has_base else inner
 
     def node(written: pl.Expr) -> pl.Expr:
-        kind = pl.when(written.str.starts_with("<")).then(pl.lit(ENTITY)).otherwise(pl.lit(BLANK))
-        return kind + identifier(written)
+        if not has_blanks:
+            return ENTITY + identifier(written)
+        is_blank = written.str.starts_with("_")
+        return pl.when(is_blank).then(BLANK + written).otherwise(ENTITY + identifier(written))
+
+    def facts(rows: pl.DataFrame, tails: pl.Expr) -> pl.LazyFrame:
+        return rows.lazy().select(head=node(head), relation=identifier(relation), tail=tails)
 
     head, relation, tail = (pl.col(f"field_{n}") for n in range(3))
-    fields = pl.col("row").str.strip_suffix(" .").str.splitn(" ", 3)
-    parts = lines.to_frame("row").lazy().select(fields).unnest("row").collect().lazy()
-    is_literal = tail.str.starts_with('"')
-    links = parts.filter(~is_literal).select(
-        head=node(head), relation=identifier(relation), tail=node(tail)
-    )
+    parts = lines.str.head(-len(" .")).str.splitn(" ", 3).struct.unnest()
+    has_blanks = any(column.str.starts_with("_").any() for column in parts)
+    is_literal = parts["field_2"].str.starts_with('"')
 
     # No tag holds a quotation mark, so the last one closes the text.
-    suffix = tail.str.split('"').list.last()
-    tag = identifier(pl.col("suffix").str.strip_prefix("^^")).replace(f"{XSD}string", "")
-    values = (
-        parts.filter(is_literal)
-        .with_columns(suffix=suffix)
-        .with_columns(quoted=tail.str.strip_suffix(pl.col("suffix")))
-        .collect()
-    )
-    texts = values["quoted"].str.strip_prefix('"').str.strip_suffix('"')
+    values = parts.filter(is_literal).with_columns(suffix=tail.str.split('"').list.last())
+    suffix = pl.col("suffix")
+    quoted = values.select(tail.str.strip_suffix(suffix)).to_series()
+    texts = quoted.str.slice(1).str.head(-1)
     if len(escaped := texts.str.contains("\\", literal=True).arg_true()):
-        texts = texts.scatter(escaped, values["quoted"][escaped].str.json_decode(pl.String))
-    literals = values.lazy().select(
-        head=node(head),
-        relation=identifier(relation),
-        tail=pl.concat_str(pl.lit(LITERAL), texts, pl.lit(TAG), tag),
-    )
-    return pl.concat([links, literals]).collect()
+        texts = texts.scatter(escaped, quoted[escaped].str.json_decode(pl.String))
+    datatype = identifier(suffix.str.slice(len("^^"))).replace(f"{XSD}string", "")
+    tag = pl.when(suffix.str.starts_with("^")).then(datatype).otherwise(suffix)
+    literals = facts(values, pl.concat_str(pl.lit(LITERAL), texts, pl.lit(TAG), tag))
+    return pl.concat([facts(parts.filter(~is_literal), node(tail)), literals]).collect()
 
 
 def _with_named_blanks(batches: Iterable[pl.DataFrame], scope: str) -> Iterator[pl.DataFrame]:
@@ -161,6 +158,7 @@ def _with_named_blanks(batches: Iterable[pl.DataFrame], scope: str) -> Iterator[
         has_blank = facts["head"].str.starts_with(BLANK) | facts["tail"].str.starts_with(BLANK)
         if has_blank.any():
             waiting.append(facts.filter(has_blank))
-        yield facts.filter(~has_blank)
+            facts = facts.filter(~has_blank)
+        yield facts
     if waiting:
         yield name_blank_nodes(pl.concat(waiting), scope)
