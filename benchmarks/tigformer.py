@@ -11,6 +11,7 @@ import numpy as np
 
 import askgraph
 from askgraph.evaluation.metrics import Outcome, row_counts, row_metrics
+from askgraph.pipeline import engine
 from askgraph.rankers.fusion.text import TextEncoder
 from askgraph.training.presets import PRESETS
 from benchmarks.setup import parse_options, print_header, print_row
@@ -23,7 +24,13 @@ METRICS = ("row_precision", "row_recall", "row_accuracy")
 SENTENCES = ("webred_5.tfrecord", "fewrel_val_wiki.json.gz")
 
 # Under a frozen encoder, the paper's rate would hardly move the layers above it.
-PAPER = {"preset": "tigformer", "freeze_encoder": True, "learning_rate": 1e-3, "batch_size": 88}
+PAPER = {
+    "preset": "tigformer",
+    "freeze_encoder": True,
+    "learning_rate": 1e-3,
+    "batch_size": 88,
+    "epochs": 5,
+}
 DEFAULT = {"ranker": "fusion"}
 PAPER_ROWS = {
     "graph only": PAPER | {"text": "none"},
@@ -87,7 +94,8 @@ def f1(counts):
 
 
 def table(bench, questions, only):
-    # The rows share a few frozen encoders, so each text is encoded once.
+    # The rows share their questions and two frozen encoders, so each is read once.
+    engine.index_facts = cache(engine.index_facts)
     TextEncoder.states = cache(TextEncoder.states)
     samples = np.random.default_rng(0).integers(len(questions), size=(RESAMPLES, len(questions)))
     later = np.arange(len(questions)) % FOLDS >= 3
