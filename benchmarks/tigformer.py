@@ -174,7 +174,7 @@ def speed(bench, questions):
 
 def checking(bench):
     graph = askgraph.load(bench.index("webqsp237"))
-    graph.ask("Is the model loaded?")
+    graph.ask("Is the model loaded?", candidates=["yes", "no"])
     print_header("Checking, shipped model", "", "Hits@1", "precision", "recall", "accuracy", "ms")
     for split in ("dev", "test"):
         questions = bench.questions(f"webqsp237/candidates_{split}.jsonl")

@@ -1,7 +1,7 @@
 """The pipeline for one model: link, propose, rank, decide."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,10 +15,10 @@ from askgraph.pipeline.context import Context
 from askgraph.pipeline.deciding import NO_NODES, answer_from_queries, why_not
 from askgraph.pipeline.evidence import Evidence, name_walk
 from askgraph.pipeline.indexing import index_facts
-from askgraph.pipeline.kind_fit import weigh_by_kind
 from askgraph.pipeline.linked import CANDIDATES, Linked
 from askgraph.pipeline.model import Model
 from askgraph.pipeline.path_scoring import match_scores
+from askgraph.pipeline.plausibility import Plausibility
 from askgraph.pipeline.result import Answer, Result, Topic
 from askgraph.pipeline.verdicts import judge
 from askgraph.question import Question
@@ -86,9 +86,13 @@ class Engine:
             topics = [reading.node for reading in readings]
             candidates = from_graph(linked, topics, searched, self.model.aliases)
         scores = match_scores(linked, readings, searched, candidates)
-        meaning = self.match.vectoriser.phrase
-        scores = weigh_by_kind(linked.context.graph, meaning, searched, candidates, scores)
+        if self._checker == "match":
+            scores = self._plausibility.reweigh(linked.context.graph, searched, candidates, scores)
         return Gathered(candidates, scores, searched)
+
+    @cached_property
+    def _plausibility(self) -> Plausibility:
+        return Plausibility(self.model.encoder, self.match.vectoriser.phrase)
 
     def _check(self, question: Question, link: Callable[[], Linked]) -> Result:
         candidates, scores, searched = self.gather(question, link)

@@ -42,12 +42,13 @@ def export_text_network(module: nn.Module) -> bytes:
         whole, small = Path(folder, "whole.onnx"), Path(folder, "small.onnx")
         inputs = tuple(map(torch.from_numpy, example.values()))
         whole.write_bytes(export_onnx(module.eval(), inputs, axes, fold=True))
-        logging.disable(logging.WARNING)
+        # The quantizer logs to the root logger, which would then install a handler for good.
+        logging.root.addHandler(silence := logging.NullHandler())
         try:
             # Seven-bit weights cannot overflow on processors without VNNI.
             quantize_dynamic(
                 whole, small, ["MatMul", "Gather"], per_channel=True, reduce_range=True
             )
         finally:
-            logging.disable(logging.NOTSET)
+            logging.root.removeHandler(silence)
         return small.read_bytes()

@@ -30,17 +30,24 @@ class _Ball:
         nodes = np.array([centre])
         self.rings = [_Ring(nodes, nodes[:0], nodes[:0], nodes[:0])]
 
-    def cost(self, radius: int) -> int:
-        """How many edges must be read to go one further."""
-        is_read = radius + 1 < len(self.rings)
-        return 0 if is_read else int(self._graph.degrees(self.rings[radius].nodes).sum())
+    def cost(self, radius: int) -> tuple[bool, int]:
+        """Whether going one further would leave nodes out, and how many edges there are to read."""
+        if radius + 1 < len(self.rings):
+            return False, 0
+        edges = int(self._frontier()[1].sum())
+        return radius > 0 and edges > EDGES_PER_STEP, edges
+
+    def _frontier(self) -> tuple[Ints, Ints]:
+        """The outermost nodes that lead anywhere but back, and their degrees."""
+        degrees = self._graph.degrees(nodes := self.rings[-1].nodes)
+        leads_on = degrees > (len(self.rings) > 1)
+        return nodes[leads_on], degrees[leads_on]
 
     def grow(self, radius: int) -> None:
         if radius < len(self.rings):
             return
-        nodes = self.rings[-1].nodes
+        nodes, degrees = self._frontier()
         if radius > 1:
-            degrees = self._graph.degrees(nodes)
             order = degrees.argsort(kind="stable")
             nodes = np.sort(nodes[order[degrees[order].cumsum() <= EDGES_PER_STEP]])
         positions, links, targets = self._graph.all_edges(nodes)
@@ -48,7 +55,7 @@ class _Ball:
         for ring in self.rings:
             is_new[locate(ring.nodes, targets)[0]] = False
         targets = targets[is_new]
-        distinct = np.unique_counts(targets).values
+        distinct = np.unique(targets)
         self.rings.append(_Ring(distinct, nodes[positions[is_new]], links[is_new], targets))
 
     def walks(self, radius: int, node: int) -> Iterator[list[int]]:
