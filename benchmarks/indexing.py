@@ -14,7 +14,7 @@ import polars as pl
 from askgraph.graph.index import Index
 from askgraph.graph.terms import XSD
 from benchmarks.setup import print_header, print_row
-from benchmarks.speed import _MEASURE
+from benchmarks.speed import MEASURE
 
 FACTS_PER_ENTITY = 5
 RELATIONS = 60
@@ -100,7 +100,7 @@ def source_file(work, facts, form):
 
 def measure(name, facts, command, out):
     shutil.rmtree(out, ignore_errors=True)
-    script = [sys.executable, "-c", _MEASURE, sys.executable, *command, out]
+    script = [sys.executable, "-c", MEASURE, sys.executable, *command, out]
     seconds, peak = map(float, subprocess.check_output(script).split())
     disk = sum(path.stat().st_size for path in out.rglob("*") if path.is_file()) / 2**20
     rate = facts / seconds / 1e6

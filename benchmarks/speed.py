@@ -24,7 +24,7 @@ from benchmarks.setup import GRAPHS, parse_options, print_header, print_row, unl
 SAMPLE = 1500
 BATCH_SIZES = (1, 8, 32)
 # A child's peak memory starts at its parent's, so a small process stands in between.
-_MEASURE = """
+MEASURE = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
@@ -87,7 +87,7 @@ def command(*arguments):
     """Seconds and peak megabytes of one whole `askgraph` process."""
     program = [sys.executable, "-m", "askgraph", *map(str, arguments)]
     return tuple(
-        map(float, subprocess.check_output([sys.executable, "-c", _MEASURE, *program]).split())
+        map(float, subprocess.check_output([sys.executable, "-c", MEASURE, *program]).split())
     )
 
 

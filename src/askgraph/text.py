@@ -4,7 +4,7 @@ import re
 
 from anyascii import anyascii
 
-_WORD = re.compile(r"[A-Za-z0-9]+[+#]*|'[sS]\b")
+WORD = re.compile(r"[A-Za-z0-9]+[+#]*|'[sS]\b")
 
 FUNCTION_WORDS = frozenset(
     """'s a about after all also an and any are as at be been before being both but by can could did
@@ -21,8 +21,14 @@ def split_words(text: str) -> list[str]:
     >>> split_words("Zoë's C++ co_author?")
     ['Zoe', "'s", 'C++', 'co', 'author']
     """
-    return _WORD.findall(text if text.isascii() else anyascii(text))
+    return WORD.findall(text if text.isascii() else anyascii(text))
 
 
 def fold_words(text: str) -> list[str]:
     return [word.lower() for word in split_words(text)]
+
+
+def word_offsets(text: str) -> tuple[str, list[int]]:
+    """The text in ASCII, and where each of its words starts there."""
+    text = anyascii(text)
+    return text, [match.start() for match in WORD.finditer(text)]

@@ -37,8 +37,8 @@ class Role(IntEnum):
 CERTAIN_ROLES = (Role.CHOSEN, Role.PREFERRED, Role.LABEL, Role.NAME, Role.ALIAS)
 _PATTERNS = {
     Role.PREFERRED: "pref label",
-    Role.LABEL: "label",
-    Role.NAME: "name",
+    Role.LABEL: "label|lbl",
+    Role.NAME: "name|nm",
     Role.ALIAS: "alt label|alias(es)?|hidden label",
     Role.GIVEN: "(given|first|fore) ?names?",
     Role.FAMILY: "(family|last|sur) ?name",

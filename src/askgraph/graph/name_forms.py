@@ -15,7 +15,7 @@ from askgraph.graph.arrays import expand_ranges
 from askgraph.graph.backend import Ints
 from askgraph.graph.name_keys import MAX_NAME_WORDS, OPENING_BYTES, Form
 from askgraph.graph.string_blocks import joined_bytes, slices
-from askgraph.text import _WORD, FUNCTION_WORDS
+from askgraph.text import FUNCTION_WORDS, WORD
 
 _MAX_PART_WORDS = 4
 _ARTICLES = ("the", "a", "an")
@@ -33,7 +33,7 @@ class Keys(NamedTuple):
 class NameWords:
     def __init__(self, names: pl.Series) -> None:
         self._names = names
-        listed = _fold(names).str.extract_all(_WORD.pattern)
+        listed = _fold(names).str.extract_all(WORD.pattern)
         self._counts = listed.list.len().to_numpy().astype(np.int64)
         self._firsts = self._counts.cumsum() - self._counts
         self._words = listed.filter(self._counts > 0).explode()
@@ -53,7 +53,7 @@ class NameWords:
         cores = counts.copy()
         qualified = texts.str.contains(r"[(\[,:]").to_numpy()
         opening = _fold(texts.filter(qualified).str.replace(r"(?s)[(\[,:].*", ""))
-        cores[qualified] = opening.str.count_matches(_WORD.pattern).to_numpy()
+        cores[qualified] = opening.str.count_matches(WORD.pattern).to_numpy()
         cores = np.where(cores > 0, cores, counts)
         shorter = cores < counts
         yield self._spans(names[shorter], firsts[shorter], cores[shorter], Form.SHORTENED)
@@ -66,6 +66,10 @@ class NameWords:
             names, np.where(bracketed, starts, firsts), np.where(bracketed, cores, counts)
         )
         yield self._initials(names, starts, cores)
+        # One capitalised word in brackets is often what people call it: "... Institute (Tech)".
+        called = texts.str.contains(r"\(\p{Lu}\w+\)").to_numpy() & shorter
+        positions = (starts + cores)[called]
+        yield self._spans(names[called], positions, np.ones(len(positions), np.int64), Form.PART)
 
     def openings(self, wanted: Ints) -> tuple[Ints, Ints]:
         """For each word of the wanted names: its name, and the first letters from that word on."""

@@ -29,6 +29,7 @@ _NODES_JUDGED = 2000
 _UNNAMED_JUDGED = 200_000
 _CLASSES = 2
 _MIN_CLASS_SHARE = 0.2
+_MIN_RARE_CLASS_SHARE = 0.02
 _MAX_BRIDGES = 500
 
 
@@ -96,11 +97,17 @@ class Profiler:
         )
 
     def _usual_classes(self, nodes: Ints) -> list[int]:
-        members: Counter[int] = Counter()
-        for relation in self._classing:
-            members.update(np.sort(self._graph.edges(nodes, 2 * relation)[1]).tolist())
-        commonest = members.most_common(_CLASSES)
-        return [cls for cls, count in commonest if count >= _MIN_CLASS_SHARE * len(nodes)]
+        """The commonest, and then the commonest among the nodes that those leave out."""
+        if not self._classing:
+            return []
+        edges = (self._graph.edges(nodes, 2 * relation) for relation in self._classing)
+        members, classes = map(np.concatenate, zip(*edges))
+        usual: list[int] = []
+        for most, share in ((_CLASSES, _MIN_CLASS_SHARE), (_CLASSES, _MIN_RARE_CLASS_SHARE)):
+            is_left = ~np.isin(members, members[np.isin(classes, usual)])
+            commonest = Counter(np.sort(classes[is_left]).tolist()).most_common(most)
+            usual += [cls for cls, count in commonest if count >= share * len(nodes)]
+        return usual
 
     def _kind(self, nodes: Ints, name: str) -> str:
         literals = nodes[nodes >= self._nodes.first_literal]
@@ -119,6 +126,11 @@ class Profiler:
         is_code = IDENTIFIER.search(name) or any(re.match(r"0[0-9]", term[1:]) for term in terms)
         return "text" if is_code else "number"
 
+    def _restates_an_edge(self, link: int, other: int) -> bool:
+        """An edge with properties is stored directly, and also as "X from" and "X to"."""
+        first, second = sorted(self._names[n >> 1].rpartition(" ")[::2] for n in (link, other))
+        return (first[1], second) == ("from", (first[0], "to")) and first[0] in self._names
+
     def _bridges(self, crossed: Ints) -> tuple[tuple[int, int], ...]:
         """The commonest ways to arrive at an unnamed node by one link and leave by another."""
         unnamed = self._nodes.unnamed.nonzero()[0]
@@ -134,7 +146,8 @@ class Profiler:
         pairs: Counter[tuple[int, int]] = Counter()
         for links, count in shapes.items():
             pairs.update(dict.fromkeys(combinations(sorted(links), 2), count))
-        commonest = sorted(pairs, key=lambda pair: (-pairs[pair], pair))[:_MAX_BRIDGES]
+        useful = [pair for pair in pairs if not self._restates_an_edge(*pair)]
+        commonest = sorted(useful, key=lambda pair: (-pairs[pair], pair))[:_MAX_BRIDGES]
         # Of a bridge's two directions, the one that ends along a stored fact reads more naturally.
         return tuple(
             (other, link ^ 1) if link & 1 and not other & 1 else (link, other ^ 1)
