@@ -5,15 +5,21 @@ import itertools
 import numpy as np
 import polars as pl
 import pyoxigraph
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askgraph.graph.build import index_in_memory
 from askgraph.graph.terms import BASE, BLANK, ENTITY, literal
-from askgraph.search.beam import MAX_HOPS, SLOTS, Beam, HopScores, Start, Walker, search, slot
-from askgraph.search.execution import execute, trace
-from askgraph.search.query import Anchor, And, Follow, Without
+from askgraph.search import query as steps
+from askgraph.search.beam import Beam, Start, search
+from askgraph.search.execution import execute, summarise
+from askgraph.search.query import Anchor, Comparison, Follow, Measure, Summary
+from askgraph.search.scores import MAX_HOPS, SLOTS, HopScores, slot
 from askgraph.search.sparql import to_sparql, write_term
+from askgraph.search.tracing import trace
+from askgraph.search.walker import Peers, Walker
+from askgraph.search.wording import in_words
 from askgraph.training.match.supervision import ChainFinder
 
 AWKWARD = [
@@ -35,6 +41,10 @@ LITERALS = [
     literal("7", "http://www.w3.org/2001/XMLSchema#integer"),
     literal('" } \\u0041 \n'),
 ]
+VALUES = {
+    "size": ["3", "3.0", "-1.5", "12", "1e1", "unknown"],
+    "made": ["1961-06-06", "1961-06-06T08:30:00", "1961", "1961-07", "2004-01-31"],
+}
 RELATIONS = ["r", "has part", "http://example.org/q"]
 
 
@@ -44,7 +54,14 @@ def graphs(draw):
     heads += draw(st.lists(st.sampled_from([BLANK + "_:m", BLANK + "_:n"]), max_size=2))
     tails = heads + draw(st.lists(st.sampled_from(LITERALS), max_size=2))
     fact = st.tuples(*map(st.sampled_from, (heads, RELATIONS, tails)))
-    return draw(st.lists(fact, min_size=3, max_size=25))
+    values = [
+        (head, relation, literal(text))
+        for relation, texts in VALUES.items()
+        for head, text in draw(
+            st.lists(st.tuples(*map(st.sampled_from, (heads, texts))), max_size=5)
+        )
+    ]
+    return draw(st.lists(fact, min_size=3, max_size=25)) + values
 
 
 def indexed(facts):
@@ -71,29 +88,56 @@ def store_of(facts):
     return store
 
 
-def draw_query(data, graph, excluding=True):
-    anchors = [node for node in nodes_of(graph) if graph.term(node)[0] != BLANK] or [0]
-    query = anchor = Anchor(data.draw(st.sampled_from(anchors)))
-    for _ in range(data.draw(st.integers(1, 4))):
-        links = graph.links(execute(graph, query).nodes).tolist() or [0]
-        query = Follow(query, data.draw(st.sampled_from(links)))
-    if excluding and data.draw(st.booleans()):
-        other = anchor if data.draw(st.booleans()) else draw_query(data, graph, False)
-        query = data.draw(st.sampled_from([Without, And]))(query, other)
-    return query
+def draw_query(data, graph, depth=3):
+    def pick(options):
+        return data.draw(st.sampled_from(options))
+
+    def link_from(query):
+        return pick(graph.links(execute(graph, query).nodes).tolist() or [0])
+
+    anchors = [Anchor(node) for node in nodes_of(graph) if graph.term(node)[0] != BLANK]
+    if not depth:
+        every = steps.Every(pick(range(2 * len(graph.schema.relations))))
+        return pick([pick(anchors)] * 3 + [every]) if anchors else every
+    source = draw_query(data, graph, depth - 1)
+    step = pick(
+        [Follow] * 5 + [steps.Repeat, steps.And, steps.Or, steps.Without, steps.Filter, steps.Best]
+    )
+    if step in (Follow, steps.Repeat):
+        return step(source, link_from(source))
+    if step in (steps.And, steps.Or, steps.Without):
+        return step(source, draw_query(data, graph, pick(range(depth))))
+    path, counts = (), pick([True, False])
+    for _ in range(pick([1, 1, 2] + [0] * (not counts))):
+        path += (link_from(steps.follow_all(source, path)),)
+    among = draw_query(data, graph, 1) if counts and pick([True, False]) else None
+    measure = Measure(path, counts, among)
+    if step is steps.Best:
+        return step(source, measure, pick([True, False]), pick([1, 1, 2]))
+    bound = pick([0, 1, 3, 10, 1961, 1961.0606, *anchors[:3]])
+    return step(source, measure, (Comparison(pick(["<", "<=", "=", ">=", ">"]), bound),))
 
 
-@settings(max_examples=300)
+@settings(max_examples=250)
 @given(graphs(), st.data())
 def test_sparql_gives_the_same_answers_in_pyoxigraph(facts, data):
     facts = [*facts, (ENTITY + "a", "r", ENTITY + "b")]
     graph, store = indexed(facts), store_of(facts)
-    for _ in range(4):
-        query = draw_query(data, graph)
-        ours = [turtle(graph.term(node)) for node in execute(graph, query).nodes.tolist()]
+    for depth in (1, 2, 3, 3):
+        query = draw_query(data, graph, depth)
+        reached = execute(graph, query)
+        ours = [turtle(graph.term(node)) for node in reached.nodes.tolist()]
         theirs = [row["answer"] for row in store.query(to_sparql(graph, query))]
-        assert len(theirs) == len(ours)
+        assert len(theirs) == len(ours), to_sparql(graph, query)
         assert set(theirs) == {next(parsed(f"<s> <p> {term} .")).object for term in ours}
+        assert in_words(graph, query)
+
+        summary = Summary(query, data.draw(st.sampled_from(["count", "exists", "sum", "mean"])))
+        value, rows = summarise(graph, reached, summary), store.query(to_sparql(graph, summary))
+        if summary.kind == "exists":
+            assert value == str(bool(rows)).lower()
+        elif value is not None:
+            assert float(value) == pytest.approx(float(next(rows)["answer"].value))
 
 
 def test_a_blank_anchor_is_described_by_its_facts():
@@ -104,20 +148,36 @@ def test_a_blank_anchor_is_described_by_its_facts():
     assert [row["answer"].value for row in store_of(facts).query(sparql)] == ["m"]
 
 
+def facts_of(graph, links, walk):
+    for link, ends in zip(links, itertools.pairwise(map(graph.term, walk))):
+        head, tail = ends[::-1] if link & 1 else ends
+        yield head, graph.schema.relations[link >> 1].id, tail
+
+
 @given(graphs(), st.data())
-def test_evidence_is_stored_facts_and_never_walks_back(facts, data):
+def test_evidence_is_stored_facts_that_end_at_the_answers(facts, data):
     graph = indexed(facts)
-    reached = execute(graph, draw_query(data, graph))
-    links, stops = trace(reached, reached.nodes.tolist(), most=3)
-    assert sorted(set(stops[-1])) == reached.nodes.tolist()
-    for walk in zip(*stops):
-        used = []
-        for link, ends in zip(links, itertools.pairwise(map(graph.term, walk))):
-            head, tail = ends[::-1] if link & 1 else ends
-            used.append((head, graph.schema.relations[link >> 1].id, tail))
-        assert set(used) <= set(facts)
-        for n in range(1, len(used)):
-            assert not (used[n] == used[n - 1] and links[n] == links[n - 1] ^ 1)
+    query = draw_query(data, graph)
+    reached = execute(graph, query)
+    traced = trace(reached, reached.nodes.tolist(), most=3)
+    ends = {end for _, stops in traced for end in stops[-1]}
+    assert ends <= set(reached.nodes.tolist())
+    assert len(ends) == len(reached.nodes) or not isinstance(query, Follow | steps.Repeat)
+    for links, stops in traced:
+        assert all(set(facts_of(graph, links, walk)) <= set(facts) for walk in zip(*stops))
+
+
+@given(graphs(), st.data())
+def test_a_chain_never_walks_back(facts, data):
+    graph, query = indexed(facts), Anchor(0)
+    for _ in range(4):
+        links = graph.links(execute(graph, query).nodes).tolist() or [0]
+        query = Follow(query, data.draw(st.sampled_from(links)))
+    reached = execute(graph, query)
+    for links, stops in trace(reached, reached.nodes.tolist(), most=3):
+        for used in (list(facts_of(graph, links, walk)) for walk in zip(*stops)):
+            for n in range(1, len(used)):
+                assert not (used[n] == used[n - 1] and links[n] == links[n - 1] ^ 1)
 
 
 def all_chains(walker, node, prefix=()):
@@ -144,9 +204,9 @@ def test_a_wide_beam_finds_the_best_chain(facts, seed):
         )
         return sum(hops[0, first + n, hop] for n, hop in enumerate(chain)) + sum(turns)
 
-    scores = HopScores(hops, reversal, np.ones((1, MAX_HOPS)))
-    found = search(Walker(graph), [Start(0, 0.0, 0)], scores, Beam(width=10_000))
-    assert np.isclose(found[0].score, max(map(score, all_chains(Walker(graph), 0))))
+    scores = HopScores(hops, reversal, np.ones((1, MAX_HOPS)), *[None] * 5)
+    found = search(Walker(Peers(graph)), [Start(0, 0.0, 0)], scores, Beam(width=10_000))
+    assert np.isclose(found[0].score, max(map(score, all_chains(Walker(Peers(graph)), 0))))
     assert np.allclose([query.score for query in found], [score(query.chain) for query in found])
 
 
@@ -155,7 +215,7 @@ def test_a_wide_beam_finds_the_best_chain(facts, seed):
 def test_meeting_in_the_middle_finds_every_chain_to_an_answer(facts, data):
     graph = indexed(facts)
     answer = data.draw(st.sampled_from(nodes_of(graph)))
-    walker = Walker(graph)
+    walker = Walker(Peers(graph))
     due = {chain for chain in all_chains(walker, 0) if answer in walker.reach(0, chain).nodes}
     found = ChainFinder(graph).chains(0, np.array([answer]))
     assert due <= {tuple(chain) for chains in found for chain in chains.tolist()}

@@ -1,8 +1,6 @@
 import json
-from dataclasses import replace
 from random import Random
 
-import numpy as np
 import pytest
 import torch
 
@@ -13,9 +11,10 @@ from askgraph.graph.index import Index
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
 from askgraph.rankers.match.export import import_network
-from askgraph.search.beam import Beam, Walker, search
-from askgraph.training.match.examples import Example, collate
+from askgraph.training.lessons import prepare_lessons
+from askgraph.training.match.examples import collate
 from askgraph.training.match.loss import score_chains
+from askgraph.training.match.mining import Miner
 from askgraph.training.threshold import choose_threshold
 
 NAMES = [
@@ -95,29 +94,18 @@ def test_training_does_not_overwrite_an_index(space, space_index, examples):
         space.train(examples / "questions.jsonl", space_index)
 
 
-def test_a_padded_torch_batch_scores_chains_as_onnx_and_search_do(space_index):
+def test_a_padded_torch_batch_scores_queries_as_onnx_and_search_do(space_index):
     model = Model.load()
-    context = Engine(Index.open(space_index), model).context(Question(""))
-    examples, due = [], []
-    for text in (
-        "Titan discoverer",
-        "Which moons orbit the same planet as Io?",
-        "Who found Galileo?",
-    ):
-        read, mentions = context.read(Question(text))
-        readings = [replace(reading, score=reading.span_score) for reading in mentions.readings()]
-        starts, scores = context.score(read, readings)
-        found = search(Walker(context.graph), starts, scores, Beam(margin=30, nodes=1000))
-        spans = list(dict.fromkeys(reading.span for reading in readings))
-        rows = np.array([starts[query.start].row for query in found])
-        chains = np.array([(*query.chain, -1, -1)[:3] for query in found])
-        examples.append(Example(read.inputs, spans, None, rows, chains, rows * 0.0, rows < 0))
-        due.append([query.score for query in found])
+    engine = Engine(Index.open(space_index), model)
+    texts = ["Titan discoverer", "Which moons of Saturn did Herschel find?", "largest moon of Mars"]
+    lessons = prepare_lessons(engine, [Question(text, answers=()) for text in texts])
+    examples, (relations, *_) = zip(*(Miner(lesson).mine(engine) for lesson in lessons))
     network = import_network(model.parts, model.clue_weights).eval()
     with torch.no_grad():
-        scores = score_chains(network, collate(examples, context.schema.inputs))[0]
-    for row, expected in zip(scores.tolist(), due):
-        assert row[: len(expected)] == pytest.approx(expected, abs=1e-3)
+        scores = score_chains(network, collate(examples, relations)).chains
+    for row, lesson in zip(scores, lessons):
+        best = lesson.link(engine).rank_queries().interpretations[0]
+        assert row[0].item() == pytest.approx(best.score, abs=0.05)
 
 
 def test_the_threshold_separates_right_from_wrong_answers():

@@ -4,12 +4,13 @@ from askgraph.api.graph import Graph, compare
 from askgraph.api.sources import index, load, update
 from askgraph.errors import AskGraphError
 from askgraph.graph.options import Options
-from askgraph.pipeline.result import Answer, Result
+from askgraph.pipeline.result import Answer, Checked, Result
 from askgraph.question import Question
 
 __all__ = [
     "Answer",
     "AskGraphError",
+    "Checked",
     "Graph",
     "Options",
     "Question",

@@ -95,7 +95,8 @@ class Question:
     `answers` is None when unknown, and empty when the graph holds none. `topics` are the ids of the
     nodes to start from; they are linked when absent. `facts` are a graph of its own,
     asked in place of any other. `error` says why a file's row is unusable. `candidates` are ids or
-    names to check; where they bring their own evidence, `rows` has an entry for each.
+    names to check; where they bring their own evidence, `rows` has an entry for each. `reading`
+    chooses among the `readings` of its result, from 1.
     """
 
     text: str
@@ -107,6 +108,7 @@ class Question:
     error: str | None = None
     candidates: Sequence[str] = ()
     rows: Sequence[Row] = field(default=(), repr=False)
+    reading: int | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", _encodable(self.text))
@@ -131,6 +133,8 @@ class Question:
             raise AskGraphError(
                 f"a candidate has {longest:,} characters; the limit is {MAX_CHARACTERS:,}"
             )
+        if self.reading is not None and (type(self.reading) is not int or self.reading < 1):
+            raise AskGraphError(f"a reading is a number from 1, not {self.reading!r}")
         words = split_words(self.text)
         if not words:
             raise AskGraphError("the question is empty")

@@ -21,7 +21,7 @@ from askgraph.progress import track
 from askgraph.question import Question
 from askgraph.readers.questions import read_questions
 from askgraph.storage import replacing
-from askgraph.training.presets import choose_settings
+from askgraph.training.presets import PRESETS, choose_settings
 
 T = TypeVar("T")
 PathName: TypeAlias = str | PathLike[str]
@@ -50,17 +50,27 @@ class Graph(Contents):
         *,
         topics: str | Sequence[str] = (),
         candidates: str | Sequence[str] = (),
+        reading: int | None = None,
     ) -> Result:
         """Answer one question. `topics` are the ids of nodes to start from, in place of linking.
 
-        With `candidates` (ids or names), only they are ranked, and each gets a verdict.
+        With `candidates` (ids or names), only they are ranked, and each gets a verdict. `reading`
+        chooses among the result's `readings`, from 1.
         """
         question = _as_question(question)
         if topics:
             question = replace(question, topics=topics)
         if candidates:
             question = replace(question, candidates=candidates, rows=())
+        if reading is not None:
+            question = replace(question, reading=reading)
         return self._engine.answer(question)
+
+    def examples(self, count: int = 5) -> list[str]:
+        """Up to `count` questions that this graph can answer."""
+        from askgraph.pipeline.examples import example_questions
+
+        return example_questions(self._engine, count) if self._loaded().schema.hops else []
 
     def predict(self, questions: Questions, *, workers: int = 1) -> list[Result]:
         """Answer each question in order. A bad one gets a result with `error` set."""
@@ -101,7 +111,7 @@ class Graph(Contents):
 
     def train(
         self,
-        questions: Questions,
+        questions: Questions | None,
         out: PathName,
         *,
         dev: Questions | None = None,
@@ -111,15 +121,23 @@ class Graph(Contents):
     ) -> "Graph":
         """Fine-tune this graph's model, save it in `out`, and return the graph with it.
 
-        `settings` change those of the preset, as in `ranker="cross", epochs=2`.
+        `settings` change those of the preset, as in `ranker="cross", epochs=2`. With None for
+        `questions`, it adapts to the graph on questions that it writes itself.
         """
         chosen = choose_settings(preset, settings)
         MODEL_FORMAT.check_writable(Path(out))
-        listed = _as_questions(questions), None if dev is None else _as_questions(dev)
+        if questions is None and (dev is not None or chosen != PRESETS["fast"]):
+            raise AskGraphError("dev questions, presets and settings need questions to train on")
+        listed = [None if given is None else _as_questions(given) for given in (questions, dev)]
+        start = self._model or Model.load()
         with _train_extra():
+            from askgraph.training.adaptation import adapt_model
             from askgraph.training.trainer import train_model
 
-            model = train_model(self._index, self._model or Model.load(), *listed, chosen, seed)
+            if listed[0] is None:
+                model = adapt_model(self._index, start, seed)
+            else:
+                model = train_model(self._index, start, listed[0], listed[1], chosen, seed)
         model.save(Path(out))
         return Graph(self._index, model)
 

@@ -1,6 +1,7 @@
 """Getting a `Graph` from what a user has."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,19 +10,38 @@ from askgraph.api.graph import Graph, PathName
 from askgraph.graph.options import Options
 from askgraph.pipeline.indexing import build_index, open_graph, update_index
 from askgraph.pipeline.model import Model
+from askgraph.rankers.match.descriptions import Synonyms, check_synonyms
+from askgraph.readers.synonyms import read_synonyms
 
 # A file, a folder, a data frame, a dict of named frames, a NetworkX or rdflib graph, an iterable
 # of triples, or a list of any of these.
 Sources: TypeAlias = Any
 
 
-def load(graph: Sources, *, model: PathName | None = None, options: Options | None = None) -> Graph:
+def load(
+    graph: Sources,
+    *,
+    model: PathName | None = None,
+    options: Options | None = None,
+    synonyms: PathName | Synonyms | None = None,
+) -> Graph:
     """Open an index folder or any other source. Files are indexed into a cache when they change.
 
-    `graph` is None for questions that bring their own.
+    `graph` is None for questions that bring their own. `synonyms` are other names for relations,
+    as a file or a dict of lists; a model trained with them keeps them.
     """
     loaded = None if model is None else Model.load(Path(model))
-    return Graph(None if graph is None else open_graph(_listed(graph), options), loaded)
+    opened = None if graph is None else open_graph(_listed(graph), options)
+    if synonyms is not None:
+        given = synonyms if isinstance(synonyms, Mapping) else read_synonyms(Path(synonyms))
+        listed = {
+            r: [names] if isinstance(names, str) else list(names) for r, names in given.items()
+        }
+        if opened:
+            check_synonyms(opened.schema, listed)
+        loaded = loaded or Model.load()
+        loaded = replace(loaded, synonyms=loaded.synonyms | listed)
+    return Graph(opened, loaded)
 
 
 def index(

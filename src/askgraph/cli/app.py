@@ -21,5 +21,8 @@ QuestionsOption = Annotated[Path, typer.Option(help="A question file.")]
 ModelOption = Annotated[
     Path | None, typer.Option(help="A model folder; by default the shipped model.")
 ]
+SynonymsOption = Annotated[
+    Path | None, typer.Option(help="A file of lines such as 'spouse: wife, husband'.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")]

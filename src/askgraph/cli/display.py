@@ -26,11 +26,25 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def describe_result(result: Result, with_sparql: bool) -> str:
+def describe_result(result: Result, with_sparql: bool, with_readings: bool = False) -> str:
     lines = _describe_checked(result) if result.checked else _describe_answers(result)
+    if result.ambiguous or with_readings:
+        lines += _describe_readings(result)
     if with_sparql and result.sparql:
         lines += ["", *map(printable, result.sparql.split("\n"))]
     return "\n".join(lines)
+
+
+def _describe_readings(result: Result) -> list[str]:
+    lines = [
+        "",
+        "A name fits more than one thing. " * result.ambiguous + "Choose with --reading N:",
+    ]
+    for number, reading in enumerate(result.readings, 1):
+        topics = f"  ({', '.join(reading.topics)})" if result.ambiguous else ""
+        score = style(f"{reading.score:.2f}", dim=True)
+        lines.append(f"  {number}. {printable(reading.text + topics)}  {score}")
+    return lines if result.readings else []
 
 
 def _describe_checked(result: Result) -> list[str]:

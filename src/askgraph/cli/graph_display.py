@@ -58,4 +58,6 @@ def describe_graph(details: dict[str, Any]) -> str:
     ]
     if len(relations) > _RELATIONS_SHOWN:
         lines.append(f"… and {len(relations) - _RELATIONS_SHOWN:,} more; --json lists them")
+    if details["examples"]:
+        lines += ["", "You can ask:", *(f"  {printable(text)}" for text in details["examples"])]
     return "\n".join(lines)

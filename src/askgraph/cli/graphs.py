@@ -71,7 +71,8 @@ def _report(details: dict[str, Any], outcome: str) -> None:
 @app.command()
 def info(graph: GraphArgument, as_json: JsonOption = False) -> None:
     """Show what a graph holds, and how its sources were understood."""
-    details = api.load(graph).info()
+    loaded = api.load(graph)
+    details = loaded.info() | {"examples": loaded.examples()}
     typer.echo(json.dumps(details) if as_json else graph_display.describe_graph(details))
 
 

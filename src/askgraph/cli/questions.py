@@ -15,6 +15,7 @@ from askgraph.cli.app import (
     JsonOption,
     ModelOption,
     QuestionsOption,
+    SynonymsOption,
     WorkersOption,
     app,
 )
@@ -29,18 +30,23 @@ def ask(
     graph: GraphArgument,
     question: Annotated[str, typer.Argument(help="A question in English.")],
     model: ModelOption = None,
+    synonyms: SynonymsOption = None,
     topic: Annotated[
         list[str] | None, typer.Option(help="The id of the node to start from.")
     ] = None,
     candidate: Annotated[
         list[str] | None, typer.Option(help="An answer to check, by name or id; repeat for more.")
     ] = None,
+    reading: Annotated[int | None, typer.Option(min=1, help="Use this one of --readings.")] = None,
+    readings: Annotated[bool, typer.Option("--readings", help="List the ways to read it.")] = False,
     sparql: Annotated[bool, typer.Option("--sparql", help="Also print the query.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Answer a question, and show the facts behind each answer."""
-    result = load(graph, model=model).ask(question, topics=topic or (), candidates=candidate or ())
-    typer.echo(result.to_json() if as_json else display.describe_result(result, sparql))
+    result = load(graph, model=model, synonyms=synonyms).ask(
+        question, topics=topic or (), candidates=candidate or (), reading=reading
+    )
+    typer.echo(result.to_json() if as_json else display.describe_result(result, sparql, readings))
 
 
 @app.command()
@@ -49,10 +55,11 @@ def predict(
     out: Annotated[Path, typer.Option(help="The .jsonl file to write, or a .tsv of verdicts.")],
     graph: GraphOption = None,
     model: ModelOption = None,
+    synonyms: SynonymsOption = None,
     workers: WorkersOption = None,
 ) -> None:
     """Answer a file of questions, one JSON line each, or check their candidates."""
-    loaded = load(graph, model=model)
+    loaded = load(graph, model=model, synonyms=synonyms)
     errors = loaded.write_predictions(questions, out, workers=workers or available_cores())
     for error in errors[:_ERRORS_SHOWN]:
         typer.echo(f"warning: {display.printable(error)}", err=True)
@@ -64,11 +71,14 @@ def evaluate(
     questions: QuestionsOption,
     graph: GraphOption = None,
     model: ModelOption = None,
+    synonyms: SynonymsOption = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score the answers to a file of questions whose answers are known."""
-    report = load(graph, model=model).evaluate(questions, workers=workers or available_cores())
+    report = load(graph, model=model, synonyms=synonyms).evaluate(
+        questions, workers=workers or available_cores()
+    )
     typer.echo(json.dumps(report) if as_json else display.describe_report(report))
 
 
@@ -86,11 +96,12 @@ def compare(
 
 @app.command()
 def train(
-    questions: QuestionsOption,
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
+    questions: Annotated[Path | None, typer.Option(help="Without any, it writes its own.")] = None,
     graph: GraphOption = None,
     dev: Annotated[Path | None, typer.Option(help="Questions to stop and calibrate on.")] = None,
     model: Annotated[Path | None, typer.Option(help="A model folder to start from.")] = None,
+    synonyms: SynonymsOption = None,
     ranker: Annotated[str | None, typer.Option(help="match, cross or fusion.")] = None,
     preset: Annotated[str, typer.Option(help=" or ".join(PRESETS) + ".")] = "fast",
     changes: Annotated[
@@ -98,8 +109,10 @@ def train(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Same seed, same model.")] = 0,
 ) -> None:
-    """Train a model on questions and their answers."""
+    """Train a model on questions and their answers, or adapt one to a graph."""
     settings = dict(change.partition("=")[::2] for change in changes or ())
     settings = vars(choose_settings(preset, settings | ({"ranker": ranker} if ranker else {})))
-    load(graph, model=model).train(questions, out, dev=dev, seed=seed, **settings)
+    load(graph, model=model, synonyms=synonyms).train(
+        questions, out, dev=dev, seed=seed, **settings
+    )
     typer.echo(f"Saved the model; use it with --model {out}")

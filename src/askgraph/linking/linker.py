@@ -1,93 +1,139 @@
-"""Matching spans of a question to nodes. Several readings are kept for the query score to judge."""
+"""Finding what a question mentions. Several readings are kept for the query score to judge."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import accumulate
-from math import log1p
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import compress, takewhile
+from math import inf, log
 
 import numpy as np
 from numpy.typing import NDArray
 
-from askgraph.graph.arrays import locate
 from askgraph.graph.backend import Backend
-from askgraph.graph.name_keys import MAX_NAME_WORDS, Form, NameEntry, join_key
-from askgraph.linking.derived import base_forms
-from askgraph.linking.readings import Reading, Span
+from askgraph.graph.name_keys import Form, NameEntry, join_key
+from askgraph.linking.classes import ClassMention, ClassNames
+from askgraph.linking.clues import MAX_RARITY, MIN_RARITY, ClueReader
+from askgraph.linking.cues import Bound, find_cues
+from askgraph.linking.derived import plural, unabridged
+from askgraph.linking.matches import NAMESAKES_COMPARED, Match, guess, look_up
+from askgraph.linking.readings import Reading, Span, overlap
+from askgraph.linking.segmenting import Lattice, Segmented, segment
 from askgraph.text import FUNCTION_WORDS, fold_words
 
-MAX_SPANS = 4
-_MAX_READINGS = 8
-_MARGIN = 5.0
-_NAMESAKES_COMPARED = 32
-_DERIVED_SPANS = 3
-_MAX_EXTRA_WORDS = 4
-_MAX_CLASS_WORDS = 3
-_OPENERS = FUNCTION_WORDS | {"list", "show", "name", "give", "find", "tell", "every", "please"}
-_FORM_CLUES = (None, "alias", "shortened", "part", "initials")
-_LAST_WHOLE_FORM = int(Form.SHORTENED)
-_PART = int(Form.PART)
-
-
-class _Match(NamedTuple):
-    span: Span
-    entries: list[NameEntry]
-    route: str | None = None
-
-    @property
-    def is_whole(self) -> bool:
-        _, form, words, _ = self.entries[0]
-        return not self.route and form <= _LAST_WHOLE_FORM and words == self.span[1] - self.span[0]
-
-
-@cache
-def _all_spans(words: int) -> tuple[Span, ...]:
-    ends = (range(start + 1, min(start + MAX_NAME_WORDS, words) + 1) for start in range(words))
-    return tuple((start, end) for start, listed in enumerate(ends) for end in listed)
+_MAX_SPANS = 6
+_READINGS_PER_SPAN = 5
+_LIKELIEST_SPANS = 5
+_MARGIN = 4.0
+_LIKELY = -2.5
+_WORTH_ADDING = -1.0
+_UNLIKELY_CUE = -5.0
+_SCHEMA_WORD_AS_NAME = -2.0
+# The network is surer than it should be of names and wordings that it has not met.
+_TRUST = 0.7
 
 
 class Mentions:
-    """The names in one question. `span_scores[i, j]` scores the words from `i` to `j` inclusive."""
+    """The names, cues and classes in one question. `logits` are those of a `Lattice`."""
 
     def __init__(
-        self, linker: "Linker", text: str, words: list[str], span_scores: NDArray[np.float32]
+        self, linker: "Linker", text: str, words: list[str], logits: NDArray[np.float32]
     ) -> None:
-        self._graph = linker.graph
-        self._weights = linker.weights
-        self._text = text
-        self._cased = words
-        self._words = [word.lower() for word in words]
-        self._span_scores = span_scores
-        likeliest = (-span_scores).argsort(None, kind="stable")[:_DERIVED_SPANS].tolist()
-        pairs = (divmod(position, len(words)) for position in likeliest)
-        self._likeliest = [(first, last + 1) for first, last in pairs if first <= last]
-        self._matches = self._look_up(linker.aliases)
-        self._wholes = [match for match in self._matches if match.is_whole]
+        self._graph, self._cased = linker.graph, words
+        self.words = [word.lower() for word in words]
+        self.classes: list[ClassMention] = linker.classes.find(self.words)
+        self._is_known = [word in linker.schema_words for word in self.words]
+        self.lattice = Lattice(self._adjusted(logits * _TRUST))
+        cues = find_cues(text, self.words)
+        self.cues = [cue for cue in cues if self.lattice.chance(cue.span) > _UNLIKELY_CUE]
+        self.likeliest = self.lattice.likeliest(_LIKELIEST_SPANS)
+        self._likely = [span for span in self.likeliest if self.lattice.chance(span) > _LIKELY]
+
+        matches = look_up(self._graph, self.words, linker.aliases, self._likely or self.likeliest)
+        # A number that is compared with is not the node that has the same value.
+        for cue in self.cues:
+            if isinstance(cue, Bound) and (cue.side or cue.first != cue.last):
+                matches = [m for m in matches if m.span[0] < cue.span[0] or cue.span[1] < m.span[1]]
+        self._matches = [*matches, *self._guesses(matches)]
+        question = text, words, self._is_known
+        self._clues = ClueReader(
+            self._graph, linker.weights, linker.rarities, question, self.lattice, self._matches
+        )
+
+    def _adjusted(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
+        # A name need not include the article before it, or the noun after it.
+        for n, word in enumerate(self.words[:-1], 1):
+            if word == "the":
+                logits[n, n:] = np.maximum(logits[n, n:], logits[n - 1, n:] - 1)
+            if self._is_known[n]:
+                logits[:n, n - 1] = np.maximum(logits[:n, n - 1], logits[:n, n] - 1)
+        for start, end in self._schema_spans():
+            logits[start, end - 1] = min(logits.item(start, end - 1), _SCHEMA_WORD_AS_NAME)
+        return logits
+
+    def _schema_spans(self) -> Iterator[Span]:
+        """Words that the schema uses, with no others but function words."""
+        yield from (mention.span for mention in self.classes if not mention.is_guess)
+        is_plain = [
+            known or word in FUNCTION_WORDS for word, known in zip(self.words, self._is_known)
+        ]
+        for position in compress(range(len(is_plain)), self._is_known):
+            start = position - (position > 0 and is_plain[position - 1])
+            ends = takewhile(lambda end: is_plain[end - 1], range(position + 1, len(is_plain) + 1))
+            yield from ((first, end) for end in ends for first in {start, position})
+
+    def _guesses(self, matches: Sequence[Match]) -> Iterator[Match]:
+        """For each span that looks like a name and is none, the names that it nearly is."""
+        taken = [item.span for item in (*matches, *self.cues, *self.classes)]
+        idle = {
+            n for n, word in enumerate(self.words) if self._is_known[n] or word in FUNCTION_WORDS
+        }
+        for span in self._likely:
+            rest = set(range(*span)) - idle
+            if rest and not any(
+                span[0] <= start and end <= span[1] and rest.issubset(range(start, end))
+                for start, end in taken
+            ):
+                yield from filter(None, [guess(self._graph, self.words, span, matches, idle)])
 
     @property
     def likeliest_span(self) -> Span:
         """Where the topic seems to stand, whether or not the graph knows it."""
-        return self._likeliest[0]
+        cued = [cue.span for cue in self.cues]
+        return next((span for span in self.likeliest if span not in cued), self.likeliest[0])
 
     def quote(self, span: Span) -> str:
         return " ".join(self._cased[span[0] : span[1]]).replace(" '", "'")
 
     def readings(self) -> list[Reading]:
-        """The plausible readings, best first, on at most `MAX_SPANS` spans."""
-        ranked = sorted((-self._promise(match), n) for n, match in enumerate(self._matches))
-        readings: dict[tuple[int, Span], Reading] = {}
-        spans: set[Span] = set()
-        floor = -np.inf
+        """The plausible readings, best first."""
+        ranked = sorted((-self._clues.promise(match), n) for n, match in enumerate(self._matches))
+        by_span: dict[Span, dict[int, Reading]] = {}
+        floor = -inf
         for cost, number in ranked:
             match = self._matches[number]
-            if -cost < floor or len(spans | {match.span}) > MAX_SPANS:
+            if -cost < floor or len(by_span.keys() | {match.span}) > _MAX_SPANS:
                 break
-            spans.add(match.span)
-            for reading in self._read(match, match.entries[:_NAMESAKES_COMPARED]):
-                readings.setdefault((reading.node, reading.span), reading)
-                floor = max(floor, reading.score - _MARGIN)
-        kept = (reading for reading in readings.values() if reading.score >= floor)
-        return sorted(kept, key=lambda reading: -reading.score)[:_MAX_READINGS]
+            for reading in self._clues.read(match, match.entries[:NAMESAKES_COMPARED]):
+                by_span.setdefault(match.span, {}).setdefault(reading.node, reading)
+                floor = max(floor, min(reading.score - _MARGIN, _WORTH_ADDING))
+        kept = []
+        for readings in by_span.values():
+            best = sorted(readings.values(), key=lambda reading: -reading.score)
+            kept += [
+                r
+                for r in best[:_READINGS_PER_SPAN]
+                if r.score >= max(floor, best[0].score - _MARGIN)
+            ]
+        return sorted(kept, key=lambda reading: -reading.score)
+
+    def segment(self, readings: Sequence[Reading], are_given: bool, margin: float) -> Segmented:
+        """Given topics stand beside whatever else the question names."""
+        given = readings if are_given else ()
+        if are_given:
+            readings = [
+                r for r in self.readings() if not any(overlap(r.span, g.span) for g in given)
+            ]
+        cued = [cue.span for cue in self.cues] + [r.span for r in readings if r.is_exact]
+        likely = [span for span in self._likely if span not in cued]
+        return segment(self.lattice, [*readings, *self.cues], likely, given, margin)
 
     def reading_of(self, node: int) -> Reading | None:
         """The best reading that is about `node`, however unlikely."""
@@ -96,27 +142,9 @@ class Mentions:
             for match in self._matches
             for entry in match.entries
             if entry[0] == node
-            for reading in self._read(match, [entry])
+            for reading in self._clues.read(match, [entry])
         )
         return max(readings, key=lambda reading: reading.score, default=None)
-
-    def opening_names(self) -> list[tuple[Span, int]]:
-        """The nodes named, perhaps in the plural, by the first content words; longest first."""
-        words = self._words
-        start = next((n for n, word in enumerate(words) if word not in _OPENERS), len(words))
-        ends = range(min(start + _MAX_CLASS_WORDS, len(words)), start, -1)
-        options = [
-            ((start, end), join_key([*words[start : end - 1], last]))
-            for end in ends
-            if words[end : end + 1] != ["'s"]
-            for last in (words[end - 1], *base_forms(words[end - 1]))
-        ]
-        return [
-            (options[position][0], node)
-            for position, entries in self._graph.named([key for _, key in options])
-            for node, form, _, _ in entries
-            if form <= Form.ALIAS
-        ]
 
     def given(self, node: int) -> Reading:
         """A topic that the caller named is certain; only its place in the question is guessed."""
@@ -125,112 +153,30 @@ class Mentions:
             return Reading(node, linked.span, 0.0, {})
         return Reading(node, self.likeliest_span, 0.0, {})
 
-    def _look_up(self, aliases: Mapping[str, list[NameEntry]]) -> list[_Match]:
-        pieces = [join_key([word]) for word in self._words]
-        keys: list[str] = []
-        for start in range(len(pieces)):
-            keys += accumulate(pieces[start : start + MAX_NAME_WORDS])
-        spans, written = list(_all_spans(len(pieces))), len(keys)
-        known = () if aliases.keys().isdisjoint(keys) else zip(keys, spans)
-        matches = [_Match(span, aliases[key], "learned") for key, span in known if key in aliases]
-        for start, end in self._likeliest:
-            opening = "".join(pieces[start : end - 1])
-            for base in base_forms(pieces[end - 1]):
-                keys.append(opening + base)
-                spans.append((start, end))
-        for position, entries in self._graph.named(keys):
-            if position < written:
-                matches.append(_Match(spans[position], entries))
-            elif wholes := [entry for entry in entries if entry[1] <= _LAST_WHOLE_FORM]:
-                matches.append(_Match(spans[position], wholes, "derived"))
-        return matches
-
-    def _span_score(self, span: Span) -> float:
-        return self._span_scores.item(span[0], span[1] - 1)
-
-    def _promise(self, match: _Match) -> float:
-        """A quick estimate of the match's best reading, to spare work on hopeless ones."""
-        clue = _FORM_CLUES[match.entries[0][1]]
-        extra = min(match.span[1] - match.span[0] - 1, _MAX_EXTRA_WORDS)
-        bonus = self._weights[clue] if clue else self._weights["extra_words"] * extra
-        return self._span_score(match.span) + bonus
-
-    def _read(self, match: _Match, entries: Sequence[NameEntry]) -> list[Reading]:
-        start, end = match.span
-        shared = {match.route: 1.0} if match.route else {}
-        if FUNCTION_WORDS.issuperset(self._words[start:end]):
-            shared["function_words"] = 1.0
-        for (first, last), _, _ in self._wholes:
-            if first <= start and end <= last and last - first > end - start:
-                shared["nested"] = 1.0
-        rivals = match.entries[:_NAMESAKES_COMPARED]
-        has_namesakes = len(match.entries) > 1 and match.entries[1][1] <= _LAST_WHOLE_FORM
-        span_score = self._span_score(match.span)
-
-        readings = []
-        for node, form, word_count, degree in entries:
-            clues = {**shared, "degree": log1p(degree)}
-            if clue := _FORM_CLUES[form]:
-                clues[clue] = 1.0
-            # A whole name does not lose for being less known than a longer one that contains it.
-            best_degree = max(
-                (rival[3] for rival in rivals if min(rival[1], _PART) <= form), default=0
-            )
-            if degree < best_degree:
-                clues["rivalry"] = log1p(best_degree) - log1p(degree)
-            if word_count != end - start and not match.route:
-                clues["respaced"] = 1.0
-            if form <= _LAST_WHOLE_FORM:
-                clues["extra_words"] = min(word_count - 1, _MAX_EXTRA_WORDS)
-                clues["verbatim"] = self._graph.describe(node)[1] in self._text
-                if has_namesakes:
-                    clues["neighbour"] = self._touches_another_name(node, match.span)
-            elif clue == "part":
-                clues |= self._compare_rest(node, match.span)
-            score = span_score + sum([self._weights[name] * clues[name] for name in clues])
-            readings.append(Reading(node, match.span, span_score, clues, score))
-        return readings
-
-    def _compare_rest(self, node: int, span: Span) -> dict[str, float]:
-        start, end = span
-        rest = set(fold_words(self._graph.describe(node)[1]))
-        rest -= FUNCTION_WORDS.union(self._words[start:end])
-        explained, contradicted = 0, False
-        for position in range(max(start - 2, 0), min(end + 2, len(self._words))):
-            word = self._words[position]
-            if start <= position < end or word in FUNCTION_WORDS:
-                continue
-            if any(other.startswith(word) for other in rest):
-                explained += 1
-            elif position and position in (start - 1, end):
-                contradicted |= self._cased[position][0].isupper()
-        return {
-            "rest_of_name": explained / max(len(rest), explained, 1),
-            "contradicted": contradicted,
-        }
-
-    def _touches_another_name(self, node: int, span: Span) -> bool:
-        others = [
-            match.entries[0][0]
-            for match in self._wholes
-            if (match.span[1] <= span[0] or match.span[0] >= span[1])
-            and not FUNCTION_WORDS.issuperset(self._words[match.span[0] : match.span[1]])
-        ]
-        nodes = np.array([node])
-        return bool(others) and any(
-            len(locate(self._graph.edges(nodes, link)[1], np.array(others))[0])
-            for link in self._graph.links(nodes).tolist()
-        )
-
 
 class Linker:
     """`aliases` maps a phrase learned in training to a node's id."""
 
     def __init__(
-        self, graph: Backend, weights: Mapping[str, float], aliases: Mapping[str, str]
+        self,
+        graph: Backend,
+        weights: Mapping[str, float],
+        aliases: Mapping[str, str],
+        meaning: Callable[[str], NDArray[np.float32]],
+        common_words: Sequence[str],
     ) -> None:
         self.graph = graph
         self.weights = weights
+        self.classes = ClassNames(graph, meaning)
+        forms = [entries[0][1] for _, entries in graph.named(common_words)]
+        shares = (sum(other <= form for other in forms) / len(common_words) for form in Form)
+        self.rarities = [min(max(-log(s + 1e-9) - 0.5, MIN_RARITY), MAX_RARITY) for s in shares]
+        relations = graph.schema.relations
+        names = [name for r in relations for name in (r.name, *r.head.classes, *r.tail.classes)]
+        known = {
+            w for name in names for word in name.split() for w in (word, *unabridged(word))
+        } - FUNCTION_WORDS
+        self.schema_words = known | set(map(plural, known))
         self.aliases: dict[str, list[NameEntry]] = {}
         for phrase, identifier in aliases.items():
             words = fold_words(phrase)

@@ -7,21 +7,22 @@ import numpy as np
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend
+from askgraph.interpreting.guessing import guess
+from askgraph.interpreting.interpretation import Interpretation
+from askgraph.interpreting.interpreter import Interpreter, Rows, Search
 from askgraph.linking.linker import Linker, Mentions
 from askgraph.linking.readings import Reading, Span
-from askgraph.pipeline.class_filter import ClassFilter
+from askgraph.linking.segmenting import Segmented
 from askgraph.pipeline.model import Model
 from askgraph.question import Question
-from askgraph.rankers.match.inputs import QuestionInputs
+from askgraph.rankers.match.inputs import QuestionInputs, mark_row
 from askgraph.rankers.match.ranker import MatchRanker, ReadQuestion
-from askgraph.search.beam import Beam, Floats, Found, HopScores, Start, Walker, search
-from askgraph.search.execution import Reached
+from askgraph.search.beam import Beam, Start
 from askgraph.search.inference import Reasoner
 from askgraph.search.pagerank import Retrieval, retrieve
 from askgraph.search.paths import paths_within
-from askgraph.search.query import Anchor, Follow
+from askgraph.search.scores import Floats, HopScores
 
-_INFERRED_HOPS = 3
 _LAST_RESORT_SCORE = -3.0
 _MIN_EDGE_WEIGHT = 0.01
 
@@ -31,11 +32,18 @@ class Context:
         if not graph.schema.hops:
             raise AskGraphError("the graph holds only names, so there is nothing to ask")
         self.graph = graph
-        self.schema = ranker.describe(graph.schema)
-        self.class_filter = ClassFilter(graph)
+        self.schema = ranker.describe(graph.schema, model.synonyms)
+        self.interpreter = Interpreter(graph, model.sign_weights)
         self._ranker = ranker
+        self.is_reranked = bool(model.cross or model.rules)
         self._guesses_last = model.guesses_last
-        self._linker = Linker(graph, model.clue_weights, model.aliases)
+        self._linker = Linker(
+            graph,
+            model.clue_weights,
+            model.aliases,
+            ranker.vectoriser.phrase,
+            ranker.vectoriser.common_words,
+        )
         self.reasoner = (
             Reasoner(graph, model.rules, ranker.vectoriser.phrase) if model.rules else None
         )
@@ -45,8 +53,8 @@ class Context:
     ) -> tuple[ReadQuestion, Mentions]:
         """`inputs` spares the encoder pass for a question that has been read before."""
         words = question.words()
-        read = self._ranker.read(inputs or self._ranker.vectoriser.question(words))
-        return read, Mentions(self._linker, question.text, words, read.span_scores)
+        read = self._ranker.read(inputs or self._ranker.vectoriser.question(words), self.schema)
+        return read, Mentions(self._linker, question.text, words, read.span_logits)
 
     def topic_nodes(self, question: Question) -> list[int]:
         """Retrieved subgraphs often lack one of their topics, so for them one is enough."""
@@ -60,30 +68,34 @@ class Context:
     def score(
         self, read: ReadQuestion, readings: Sequence[Reading]
     ) -> tuple[list[Start], HopScores]:
+        """With each reading as the only mention."""
         rows: dict[Span, int] = {}
-        starts = [Start(r.node, r.score, rows.setdefault(r.span, len(rows))) for r in readings]
-        return starts, self._ranker.score_hops(read, list(rows), self.schema)
+        surplus = max(0.0, *(reading.score for reading in readings))
+        starts = [
+            Start(r.node, r.score - surplus, rows.setdefault(r.span, len(rows))) for r in readings
+        ]
+        marks = [mark_row(len(read.span_logits), [(span, True)], 0) for span in rows]
+        return starts, self._ranker.score_hops(read, marks, self.schema)
 
-    def queries(
-        self, walker: Walker, starts: Sequence[Start], scores: HopScores, beam: Beam
-    ) -> list[Found]:
-        """The best queries, with a guess at each well-scored hop that the graph lacks."""
-        found = search(walker, starts, scores, beam)
-        has_stored_answer = bool(found) and found[0].score > _LAST_RESORT_SCORE
-        if not self.reasoner or (self._guesses_last and has_stored_answer):
+    def search(
+        self, read: ReadQuestion, mentions: Mentions, segmented: Segmented, beam: Beam
+    ) -> Search:
+        rows = Rows.of(segmented, len(mentions.words))
+        scores = self._ranker.score_hops(read, rows.marks, self.schema)
+        return Search(self.interpreter, mentions, rows, scores, beam)
+
+    def interpret(self, search: Search, margin: float) -> list[Interpretation]:
+        """Best first, with guesses at missing facts where the model makes them."""
+        found = search.interpretations()
+        if not self.reasoner:
             return found
-        floor = found[0].score - beam.margin if found else -np.inf
-        missing = []
-        for number, (node, score, row) in enumerate(starts):
-            hops = np.setdiff1d(self._inferable_hops, walker.open_hops(node, ()), True)
-            totals = (score + scores.hops[row, 0, hops]).tolist()
-            missing += [(t, number, hop) for t, hop in zip(totals, hops.tolist()) if t >= floor]
-        for score, number, hop in sorted(missing, reverse=True)[:_INFERRED_HOPS]:
-            node, link = starts[number].node, self.graph.schema.hops[hop][0]
-            if inference := self.reasoner.infer(node, link):
-                reached = Reached(Follow(Anchor(node), link), inference.nodes)
-                found.append(Found(score, number, (hop,), reached, inference))
-        return sorted(found, key=lambda query: -query.score)
+        best = next((read.score for read in found if read.has_answers), -np.inf)
+        if self._guesses_last and best > _LAST_RESORT_SCORE:
+            return found
+        guesses = guess(search, self.reasoner, best - margin)
+        guessed = [read.request for read in guesses]
+        found = [read for read in found if read.request not in guessed]
+        return sorted(found + guesses, key=lambda read: -read.score)
 
     def subgraph_paths(
         self, question: str, seeds: Sequence[int], retrieval: Retrieval, most: int
@@ -95,12 +107,6 @@ class Context:
             weights *= similarity.clip(_MIN_EDGE_WEIGHT).repeat(2)
         nodes = retrieve(self.graph, np.array(seeds), weights, retrieval.entities)
         return paths_within(self.graph, nodes, np.array(seeds), most)
-
-    @cached_property
-    def _inferable_hops(self) -> list[int]:
-        return self.graph.schema.link_hops[
-            list(self.reasoner.rules if self.reasoner else ())
-        ].tolist()
 
     @cached_property
     def _relation_meanings(self) -> Floats:

@@ -12,13 +12,14 @@ from askgraph.pipeline.candidates import from_graph, from_rows
 from askgraph.pipeline.cascade import sigmoid
 from askgraph.pipeline.checking import Gathered, order_answers
 from askgraph.pipeline.context import Context
-from askgraph.pipeline.deciding import NO_NODES, answer_from_queries, why_not
+from askgraph.pipeline.deciding import NO_NODES, answer_from_queries
 from askgraph.pipeline.evidence import Evidence, name_walk
 from askgraph.pipeline.indexing import index_facts
 from askgraph.pipeline.linked import CANDIDATES, Linked
 from askgraph.pipeline.model import Model
 from askgraph.pipeline.path_scoring import match_scores
 from askgraph.pipeline.plausibility import Plausibility
+from askgraph.pipeline.reasons import why_not
 from askgraph.pipeline.result import Answer, Result, Topic
 from askgraph.pipeline.verdicts import judge
 from askgraph.question import Question
@@ -108,15 +109,15 @@ class Engine:
     def _search(self, linked: Linked) -> tuple[Result, Reading | None, Ints]:
         result = Result(linked.question.id, linked.question.text)
         reading, ranked = None, NO_NODES
-        if linked.readings and self.model.retrieval:
-            reading, ranked = self._from_subgraph(linked, result)
-        elif linked.readings:
+        if not self.model.retrieval:
             reading, ranked = answer_from_queries(linked, result, self.model, self.cross)
+        elif linked.readings:
+            reading, ranked = self._from_subgraph(linked, result)
         if reading and result.candidates:
             mention = linked.mentions.quote(reading.span)
             result.topic = Topic(*linked.context.graph.describe(reading.node), mention)
-        if not result.answers:
-            result.reason = why_not(linked, reading, result.candidates)
+        if not (result.answers or result.reason):
+            result.reason = why_not(linked, reading)
         return result, reading, ranked
 
     def _from_subgraph(self, linked: Linked, result: Result) -> tuple[Reading, Ints]:

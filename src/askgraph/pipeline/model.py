@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from askgraph.interpreting.signs import SIGN_WEIGHTS
 from askgraph.pipeline.cascade import Blend
 from askgraph.rankers.cross.inputs import Layout
 from askgraph.rankers.cross.ranker import CrossModel
@@ -26,7 +27,9 @@ SHIPPED_MODEL = Path(__file__).parent.parent / "shipped_model"
 _PLAIN_SETTINGS = (
     "clue_weights",
     "threshold",
+    "sign_weights",
     "aliases",
+    "synonyms",
     "inferred_threshold",
     "guesses_last",
     "training",
@@ -57,6 +60,8 @@ class Model:
     clue_weights: dict[str, float]
     threshold: float
     aliases: dict[str, str] = field(default_factory=dict)
+    sign_weights: dict[str, float] = field(default_factory=SIGN_WEIGHTS.copy)
+    synonyms: dict[str, list[str]] = field(default_factory=dict)
     cross: CrossModel | None = None
     retrieval: Retrieval | None = None
     blend: Blend | None = None

@@ -12,7 +12,7 @@ from askgraph.pipeline.evidence import walk_order
 from askgraph.pipeline.linked import Linked
 from askgraph.pipeline.result import Result
 from askgraph.question import Fact
-from askgraph.search.beam import MAX_HOPS, Chain, slot
+from askgraph.search.scores import MAX_HOPS, Chain, slot
 
 # Scores are rounded, and the other candidates must keep an order.
 _LEAST_DOUBT = 1e-4

@@ -17,7 +17,7 @@ from askgraph.pipeline.evidence import walk_order
 from askgraph.pipeline.result import Result
 from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.encoder_files import EncoderSpec
-from askgraph.search.beam import Floats
+from askgraph.search.scores import Floats
 from askgraph.text import FUNCTION_WORDS, fold_words
 
 _WEIGHT = 8.0

@@ -47,6 +47,16 @@ class Topic:
 
 
 @dataclass
+class QueryReading:
+    """One way to read the question: its query in words, and the ids that it starts from."""
+
+    text: str
+    score: float
+    topics: list[str]
+    answer_count: int
+
+
+@dataclass
 class Result:
     """`answers` is the accepted set, best first; when it is empty, `reason` says why.
 
@@ -54,6 +64,8 @@ class Result:
     where one query gives it.
     `answer_count` exceeds `len(answers)` only where a very long list was cut. `labels` names the
     ids in the paths. `error` is set where a question in a batch could not be asked at all.
+    `readings` are the likeliest, the one used first; `ambiguous` says that a name fits another node
+    about as well.
     Where the question brought candidates, only they are ranked, and `checked` has one entry each.
     """
 
@@ -68,6 +80,9 @@ class Result:
     labels: dict[str, str] = field(default_factory=dict, repr=False)
     error: str | None = None
     checked: list[Checked] = field(default_factory=list)
+
+    readings: list[QueryReading] = field(default_factory=list, repr=False)
+    ambiguous: bool = False
 
     def to_json(self) -> str:
         return orjson.dumps(self).decode()

@@ -14,7 +14,7 @@ from askgraph.rankers.encoder_files import (
     cached_encoder,
 )
 from askgraph.rankers.onnx_session import open_session
-from askgraph.search.beam import Floats
+from askgraph.search.scores import Floats
 
 # A hundred words of this many pieces still fit the encoder's 512 positions.
 _MAX_PIECES = 5

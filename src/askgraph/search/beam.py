@@ -8,37 +8,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from askgraph.graph.backend import Backend, Ints
-from askgraph.search.execution import Reached, execute, follow, without
-from askgraph.search.inference import Inference
-from askgraph.search.query import Anchor
-
-MAX_HOPS = 3
-SLOTS = MAX_HOPS * (MAX_HOPS + 1) // 2
-
-Chain: TypeAlias = tuple[int, ...]
-Floats: TypeAlias = NDArray[np.float32]
-
-
-def slot(length: int, place: int) -> int:
-    return length * (length - 1) // 2 + place
-
+from askgraph.graph.backend import Ints
+from askgraph.search.scores import MAX_HOPS, Chain, Floats, HopScores, slot
 
 _LENGTHS = np.repeat(np.arange(1, MAX_HOPS + 1), np.arange(1, MAX_HOPS + 1))
 _LATER_SLOTS = np.tril(_LENGTHS[:, None] == _LENGTHS).astype(np.float32)
 
 
-class HopScores(NamedTuple):
-    """A ranker's view of one question, with a row for each place where the topic may stand."""
+class Terrain(Protocol):
+    def open_hops(self, node: int, chain: Chain) -> Ints: ...
 
-    hops: Floats  # [rows, SLOTS, hops]
-    reversal: Floats  # [rows, SLOTS], added where a hop reverses the one before it
-    keep_anchor: Floats  # [rows, MAX_HOPS], positive where the anchor may be an answer
+    def count(self, node: int, chain: Chain, keep_anchor: bool) -> int:
+        """How many nodes the chain reaches."""
 
 
 class Start(NamedTuple):
@@ -47,12 +32,10 @@ class Start(NamedTuple):
     row: int
 
 
-class Found(NamedTuple):
+class Route(NamedTuple):
     score: float
     start: int
     chain: Chain
-    reached: Reached
-    inference: Inference | None = None
 
 
 @dataclass(frozen=True)
@@ -68,43 +51,6 @@ class Beam:
     nodes: int = 10
 
 
-class Walker:
-    """Runs chains on a graph, sharing the work of their prefixes. Make one for each question."""
-
-    def __init__(self, graph: Backend) -> None:
-        self._graph = graph
-        self._reached: dict[tuple[int, Chain], Reached] = {}
-        self._open: dict[tuple[int, Chain], Ints] = {}
-
-    def reach(self, node: int, chain: Chain) -> Reached:
-        reached = self._reached.get((node, chain))
-        if reached is None:
-            if chain:
-                reached = self.reach(node, chain[:-1])
-                for link in self._graph.schema.hops[chain[-1]]:
-                    reached = follow(self._graph, reached, link)
-            else:
-                reached = execute(self._graph, Anchor(node))
-            self._reached[node, chain] = reached
-        return reached
-
-    def open_hops(self, node: int, chain: Chain) -> Ints:
-        """The hops whose first link leaves the chain's nodes."""
-        hops = self._open.get((node, chain))
-        if hops is None:
-            schema = self._graph.schema
-            present = np.zeros(2 * len(schema.relations), bool)
-            present[self._graph.links(self.reach(node, chain).nodes)] = True
-            hops = self._open[node, chain] = present[schema.first_links].nonzero()[0]
-        return hops
-
-    def answers(self, node: int, chain: Chain, keep_anchor: bool) -> Reached:
-        reached = self.reach(node, chain)
-        if keep_anchor or node not in reached.nodes:
-            return reached
-        return without(reached, self.reach(node, ()))
-
-
 class _Choices(NamedTuple):
     """The ways to extend one prefix, best first. Only the best untried one waits in the queue."""
 
@@ -117,8 +63,15 @@ class _Choices(NamedTuple):
     scores: list[float]
 
 
-def search(walker: Walker, starts: Sequence[Start], scores: HopScores, beam: Beam) -> list[Found]:
-    """The best queries that have answers, best first."""
+def chain_scores(scores: HopScores, row: int, chains: Ints) -> Floats:
+    """Of chains [C, length]."""
+    slots = slot(chains.shape[1], 0) + np.arange(chains.shape[1])
+    totals = scores.hops[row, slots, chains].sum(1)
+    return totals + (chains[:, 1:] == chains[:, :-1] ^ 1) @ scores.reversal[row, slots[1:]]
+
+
+def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Beam) -> list[Route]:
+    """The best chains that have answers, best first."""
     if not scores.hops.size:
         return []
     reversal, keep_anchor = scores.reversal.tolist(), scores.keep_anchor.tolist()
@@ -148,7 +101,7 @@ def search(walker: Walker, starts: Sequence[Start], scores: HopScores, beam: Bea
         for length in range(1, MAX_HOPS + 1):
             offer(_Choices(start, length, (), score, ceilings[row][slot(length, 0)], [], [0.0]), 0)
 
-    found: list[Found] = []
+    found: list[Route] = []
     extended: list[set[tuple[int, Chain]]] = [set() for _ in range(MAX_HOPS)]
     floor, seen = -np.inf, 0
     while queue and len(found) < beam.queries:
@@ -161,11 +114,10 @@ def search(walker: Walker, starts: Sequence[Start], scores: HopScores, beam: Bea
             chain, base = (*chain, hops[rank]), base + values[rank]
         node, _, row = starts[start]
         if len(chain) == length:
-            reached = walker.answers(node, chain, keep_anchor[row][length - 1] > 0)
-            if len(reached.nodes):
-                found.append(Found(base, start, chain, reached))
+            if size := walker.count(node, chain, keep_anchor[row][length - 1] > 0):
+                found.append(Route(base, start, chain))
                 floor = max(floor, base - beam.margin)
-                seen += len(reached.nodes)
+                seen += size
         elif not is_close:
             continue
         else:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from askgraph.graph.arrays import join, locate, sum_by_key
 from askgraph.graph.backend import Backend, Ints
-from askgraph.search.execution import Reached, execute
+from askgraph.search.execution import execute
 from askgraph.search.query import Anchor, Query, follow_all
+from askgraph.search.reached import Reached
 
 Chances = NDArray[np.float64]
 # Each link as a relation's id, after ">" for its stored direction or "<" for the reverse.

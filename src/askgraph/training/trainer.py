@@ -46,7 +46,14 @@ def train_model(
     random = Random(seed)
     torch.manual_seed(seed)
     model = Model(
-        start.encoder, start.piece_meanings, start.parts, start.clue_weights, 0.0, start.aliases
+        start.encoder,
+        start.piece_meanings,
+        start.parts,
+        start.clue_weights,
+        0.0,
+        start.aliases,
+        start.sign_weights,
+        start.synonyms,
     )
     engine = Engine(graph, model)
     lessons, dev_lessons = _split(engine, questions, dev, settings, random)

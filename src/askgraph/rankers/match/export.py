@@ -7,17 +7,35 @@ import torch
 from onnx import numpy_helper
 
 from askgraph.linking.readings import CLUE_WEIGHTS
+from askgraph.rankers.match.inputs import KINDS, SHAPES
 from askgraph.rankers.match.network import MatchNetwork
 from askgraph.rankers.torch_export import export_onnx
 
 _WORDS = {1: "words"}
-_RELATIONS = {"vocabulary": {0: "vocabulary"}, "name_words": {0: "name", 1: "relations"}}
+_NAMES = {0: "name", 1: "relations"}
+_QUESTION = {"meanings": _WORDS, "shapes": _WORDS}
+_VOCABULARY = {"vocabulary": {0: "vocabulary"}}
 _INPUT_AXES: dict[str, dict[str, dict[int, str]]] = {
-    "words": {"context": _WORDS, "meanings": _WORDS, "capitals": _WORDS},
-    "relations": _RELATIONS | {"edges": {0: "relations"}, "ends": {1: "relations"}},
-    "hops": {"words": _WORDS, "meanings": _WORDS, "spans": {1: "spans", 2: "words"}}
-    | _RELATIONS
-    | {"name_weights": _RELATIONS["name_words"], "probes": {0: "probes"}, "keys": {2: "relations"}},
+    "words": {"context": _WORDS, **_QUESTION, **_VOCABULARY},
+    "relations": {
+        **_VOCABULARY,
+        "name_words": _NAMES,
+        "edges": {0: "relations"},
+        "ends": {1: "relations"},
+        "kinds": {1: "relations"},
+    },
+    "hops": {
+        "words": _WORDS,
+        **_QUESTION,
+        "word_similarity": {1: "vocabulary", 2: "words"},
+        "marks": {1: "rows", 2: "words"},
+        "name_words": _NAMES,
+        "class_words": {0: "classes", 2: "relations"},
+        "name_weights": _NAMES,
+        "probes": {0: "probes"},
+        "senses": {0: "relations"},
+        "keys": {2: "relations"},
+    },
 }
 
 
@@ -25,21 +43,24 @@ def export_network(network: MatchNetwork) -> tuple[dict[str, bytes], dict[str, f
     """Each part as ONNX, and the linker's clue weights."""
     network.eval()
     width = network.words.meaning.in_features
-    meanings = torch.zeros(1, 5, width)
-    question = (
-        torch.zeros(1, 5, network.words.context.in_features),
-        meanings,
-        torch.zeros(1, 5, 1),
+    question = torch.zeros(1, 5, width), torch.zeros(1, 5, SHAPES)
+    vocabulary, name_words = torch.zeros(4, width), torch.ones(2, 3, dtype=torch.long)
+    words = (torch.zeros(1, 5, network.words.context.in_features), *question, vocabulary)
+    ends = (
+        torch.zeros(3, 2, words[0].shape[2]),
+        torch.zeros(4, 3, width),
+        torch.zeros(2, 3, len(KINDS)),
     )
-    names = (torch.zeros(4, width), torch.ones(2, 3, dtype=torch.long))
-    relations = (*names, torch.zeros(3, 2, width), torch.zeros(4, 3, width))
+    relations = (vocabulary, name_words, *ends)
     with torch.no_grad():
-        read = (network.words(*question)[0], meanings, torch.zeros(1, 1, 5))
-        hops = (*read, *names, *network.relations(*relations))
+        states, similarity, _ = network.words(*words)
+        marks, classes = torch.ones(1, 2, 5, dtype=torch.long), torch.ones(2, 2, 3).long()
+        described = (name_words, classes, *network.relations(*relations))
+        hops = (states, *question, similarity, marks, *described)
 
     parts = {
         name: export_onnx(network.get_submodule(name), inputs, _INPUT_AXES[name], fold=False)
-        for name, inputs in {"words": question, "relations": relations, "hops": hops}.items()
+        for name, inputs in {"words": words, "relations": relations, "hops": hops}.items()
     }
     return parts, dict(zip(CLUE_WEIGHTS, network.clue_weights.tolist()))
 

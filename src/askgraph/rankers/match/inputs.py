@@ -1,45 +1,70 @@
 """Turning questions and relations into the arrays that the network reads."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.graph.schema import Relation
+from askgraph.linking.cues import is_cue_word
+from askgraph.linking.derived import stems_of, unabridged
 from askgraph.linking.readings import Span
 from askgraph.rankers.encoder import Encoder
-from askgraph.search.beam import Floats
-from askgraph.text import fold_words
+from askgraph.search.scores import Floats
+from askgraph.text import FUNCTION_WORDS, fold_words
 
+KINDS = ("thing", "unnamed", "text", "number", "date")
+SHAPES = 3
 _MAX_NAME_WORDS = 8
+_MAX_CLASS_WORDS = 4
+_COMMON_PIECES = range(2000, 3200, 3)
 _CACHED_WORDS = 1 << 15
 
 
 class QuestionInputs(NamedTuple):
     context: Floats  # [words, encoder width]
     meanings: Floats  # [words, meaning width]
-    capitals: Floats  # [words, 1]
+    shapes: Floats  # [words, SHAPES]: has a capital, has a digit, may be a cue
 
 
 class RelationInputs(NamedTuple):
     vocabulary: Floats  # [distinct words, meaning width]; row 0 is padding
     name_words: NDArray[np.int64]  # [longest name, relations], rows of `vocabulary`
-    edges: Floats  # [relations, 2, meaning width]: the name's first and last word
+    class_words: NDArray[np.int64]  # [most class words, 2, relations], for head and tail
+    edges: Floats  # [relations, 2, encoder width]: the name's first and last word, for grammar
     ends: Floats  # [4, relations, meaning width]: head class, tail class, head names, tail names
+    kinds: Floats  # [2, relations, KINDS], one-hot
+
+
+class Mark(IntEnum):
+    """What a word is to one row. Names and numbers are hidden from the network; cues are not."""
+
+    PLAIN = 0
+    OWN_NAME = 1
+    OTHER_NAME = 2
+    OWN_CUE = 3
+    OTHER_CUE = 4
 
 
 def _unit(vector: Floats) -> Floats:
     return vector / (np.sqrt(vector @ vector) + 1e-9)
 
 
-def span_masks(spans: Sequence[Span], word_count: int) -> Floats:
-    """[spans, words], 1 inside the span."""
-    masks = np.zeros((len(spans), word_count), np.float32)
-    for row, (start, end) in enumerate(spans):
-        masks[row, start:end] = 1
-    return masks
+def mark_row(words: int, mentions: Iterable[tuple[Span, bool]], own: int) -> list[int]:
+    """`mentions` are spans, each with whether it is hidden.
+
+    >>> mark_row(4, [((0, 1), False), ((2, 4), True)], own=1)
+    [4, 0, 1, 1]
+    """
+    marks = [0] * words
+    for number, ((start, end), is_hidden) in enumerate(mentions):
+        mark = (Mark.OWN_NAME if is_hidden else Mark.OWN_CUE) + (number != own)
+        marks[start:end] = [mark] * (end - start)
+    return marks
 
 
 class Vectoriser:
@@ -53,10 +78,19 @@ class Vectoriser:
         self._piece_meanings = piece_meanings
         self._nothing = np.zeros(piece_meanings.shape[1], np.float32)
         self._meaning = lru_cache(_CACHED_WORDS)(self._word_meaning)
+        self._form = lru_cache(_CACHED_WORDS)(lambda word: _unit(encoder.encode_words([word])[0]))
         self.phrase = lru_cache(_CACHED_WORDS)(self._phrase_meaning)
 
     def _word_meaning(self, word: str) -> Floats:
-        pieces = self._encoder.pieces(word)
+        return _unit(sum(map(self._piece_meaning, unabridged(word)), self._nothing))
+
+    def stem_pieces(self, word: str) -> list[int]:
+        """A word's pieces, or its stem's one: "priciest" means more as "price"."""
+        options = map(self._encoder.pieces, chain([word], stems_of(word)))
+        return next((pieces for pieces in options if len(pieces) == 1), self._encoder.pieces(word))
+
+    def _piece_meaning(self, word: str) -> Floats:
+        pieces = self.stem_pieces(word)
         # By length, so that a stem outweighs its ending.
         spelled = (self._encoder.tokenizer.id_to_token(piece) or "" for piece in pieces)
         weights = [len(text.lstrip("#")) or 1 for text in spelled]
@@ -68,29 +102,51 @@ class Vectoriser:
     def _shared_meaning(self, phrases: Iterable[str]) -> Floats:
         return _unit(sum(map(self.phrase, phrases), self._nothing))
 
+    @cached_property
+    def common_words(self) -> list[str]:
+        """Some everyday words: a tokenizer numbers its pieces by how common they are."""
+        pieces = (self._encoder.tokenizer.id_to_token(n) or "" for n in _COMMON_PIECES)
+        return [piece for piece in pieces if piece.isalpha() and piece not in FUNCTION_WORDS]
+
     def question(self, words: Sequence[str]) -> QuestionInputs:
         folded = [word.lower() for word in words]
         # Capitals say nothing at the start, or where every word has one.
-        capitals = np.zeros((len(words), 1), np.float32)
-        if folded[1:] != words[1:] and any(word[0].islower() for word in words):
-            capitals[1:, 0] = [word[0].isupper() for word in words[1:]]
+        is_cased = folded[1:] != words[1:] and any(word[0].islower() for word in words)
+        shapes = [
+            (
+                is_cased and n > 0 and word[0].isupper() and word != "I",
+                word[0].isdigit(),
+                is_cue_word(folded[n]),
+            )
+            for n, word in enumerate(words)
+        ]
         return QuestionInputs(
             self._encoder.encode_words(folded),
             np.array([self._meaning(word) for word in folded]),
-            capitals,
+            np.array(shapes, np.float32),
         )
 
     def relations(self, relations: Sequence[Relation]) -> RelationInputs:
-        names = [relation.name.split()[-_MAX_NAME_WORDS:] or ["has"] for relation in relations]
         rows: dict[str, int] = {}
-        name_words = np.zeros((max(map(len, names)), len(names)), np.int64)
-        for column, name in enumerate(names):
-            name_words[: len(name), column] = [rows.setdefault(w, len(rows) + 1) for w in name]
+
+        def table(columns: list[list[str]]) -> NDArray[np.int64]:
+            numbered = np.zeros((max(1, *map(len, columns)), len(columns)), np.int64)
+            for column, words in enumerate(columns):
+                numbered[: len(words), column] = [rows.setdefault(w, len(rows) + 1) for w in words]
+            return numbered
+
+        names = [relation.name.split()[-_MAX_NAME_WORDS:] or ["has"] for relation in relations]
+        sides = [r.head for r in relations] + [r.tail for r in relations]
+        name_words = table(names)
+        class_words = table([" ".join(end.classes).split()[:_MAX_CLASS_WORDS] for end in sides])
         vocabulary = np.array([self._nothing, *map(self._meaning, rows)])
-        ends = [(r.head.classes, r.tail.classes, r.head.samples, r.tail.samples) for r in relations]
+        phrases = [end.classes for end in sides] + [end.samples for end in sides]
+        kinds = np.eye(len(KINDS), dtype=np.float32)[[KINDS.index(end.kind) for end in sides]]
         return RelationInputs(
             vocabulary,
             name_words,
-            vocabulary[[[rows[name[0]], rows[name[-1]]] for name in names]],
-            np.array([[self._shared_meaning(phrases) for phrases in end] for end in zip(*ends)]),
+            class_words.reshape(-1, 2, len(relations)),
+            np.array([[self._form(name[0]), self._form(name[-1])] for name in names]),
+            np.array(list(map(self._shared_meaning, phrases))).reshape(4, len(relations), -1),
+            kinds.reshape(2, len(relations), -1),
         )

@@ -7,23 +7,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.graph.schema import Schema
-from askgraph.linking.readings import Span
-from askgraph.rankers.match.inputs import QuestionInputs, RelationInputs, Vectoriser, span_masks
+from askgraph.rankers.match.descriptions import Synonyms, other_descriptions
+from askgraph.rankers.match.inputs import QuestionInputs, RelationInputs, Vectoriser
 from askgraph.rankers.onnx_session import open_session
-from askgraph.search.beam import Floats, HopScores
+from askgraph.search.scores import Floats, HopScores
 
 PARTS = ("words", "relations", "hops")
 
 
 class ReadQuestion(NamedTuple):
     inputs: QuestionInputs
-    words: Floats  # [1, words, width]
-    span_scores: Floats  # [first word, last word]
+    arrays: dict[str, Floats]
+    span_logits: Floats  # [first word, last word]
 
 
 class DescribedSchema(NamedTuple):
+    """After the relations come other descriptions, each of the hop in `described_hops`."""
+
     inputs: RelationInputs
     arrays: dict[str, NDArray[Any]]
+    described_hops: NDArray[np.intp]
+    discounts: Floats
 
 
 class MatchRanker:
@@ -31,27 +35,37 @@ class MatchRanker:
         self.vectoriser = vectoriser
         self._words, self._relations, self._hops = (open_session(parts[name]) for name in PARTS)
 
-    def describe(self, schema: Schema) -> DescribedSchema:
-        inputs = self.vectoriser.relations(schema.hop_relations())
-        weights, probes, keys = self._relations.run(None, inputs._asdict())
-        names: dict[str, NDArray[Any]] = {
-            "vocabulary": inputs.vocabulary,
-            "name_words": inputs.name_words,
-        }
-        return DescribedSchema(
-            inputs, names | {"name_weights": weights, "probes": probes, "keys": keys}
+    def describe(self, schema: Schema, synonyms: Synonyms) -> DescribedSchema:
+        relations = schema.hop_relations()
+        others = other_descriptions(schema, relations, synonyms)
+        inputs = self.vectoriser.relations(relations + [other.relation for other in others])
+        arrays = inputs._asdict()
+        words = {"name_words": inputs.name_words, "class_words": arrays.pop("class_words")}
+        outputs = zip(
+            ("name_weights", "probes", "senses", "keys"), self._relations.run(None, arrays)
+        )
+        hops = np.array([other.hop ^ turn for other in others for turn in (0, 1)], np.intp)
+        discounts = np.array([other.discount for other in others], np.float32).repeat(2)
+        return DescribedSchema(inputs, words | dict(outputs), hops, discounts)
+
+    def read(self, inputs: QuestionInputs, schema: DescribedSchema) -> ReadQuestion:
+        shared = {"meanings": inputs.meanings[None], "shapes": inputs.shapes[None]}
+        first = {"context": inputs.context[None], "vocabulary": schema.inputs.vocabulary}
+        words, similarity, logits = self._words.run(None, shared | first)
+        return ReadQuestion(
+            inputs, shared | {"words": words, "word_similarity": similarity}, logits[0]
         )
 
-    def read(self, inputs: QuestionInputs) -> ReadQuestion:
-        batch = {name: array[np.newaxis] for name, array in zip(inputs._fields, inputs)}
-        words, span_scores = self._words.run(None, batch)
-        return ReadQuestion(inputs, words, span_scores[0])
-
     def score_hops(
-        self, question: ReadQuestion, spans: Sequence[Span], schema: DescribedSchema
+        self, question: ReadQuestion, marks: Sequence[Sequence[int]], schema: DescribedSchema
     ) -> HopScores:
-        """A row for each span, taken as the topic's name."""
-        meanings = question.inputs.meanings
-        masks = span_masks(spans, len(meanings))
-        inputs = {"words": question.words, "meanings": meanings[None], "spans": masks[None]}
-        return HopScores(*self._hops.run(None, inputs | schema.arrays))
+        rows = {"marks": np.array([marks], np.int64)}
+        scores = HopScores(*self._hops.run(None, question.arrays | rows | schema.arrays))
+        if not (extra := len(schema.described_hops)):
+            return scores
+        hops, relations = scores.hops[..., :-extra].copy(), schema.described_hops[::2] >> 1
+        others = scores.hops[..., -extra:] - schema.discounts
+        np.maximum.at(hops.T, schema.described_hops, others.T)
+        unexplained, more = np.split(scores.unexplained, [-len(relations)])
+        np.minimum.at(unexplained, relations, more)
+        return scores._replace(hops=hops, unexplained=unexplained)

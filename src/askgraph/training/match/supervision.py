@@ -6,7 +6,7 @@ import numpy as np
 
 from askgraph.graph.arrays import join, locate, run_bounds
 from askgraph.graph.backend import Backend, Ints
-from askgraph.search.beam import MAX_HOPS
+from askgraph.search.scores import MAX_HOPS
 
 _SAMPLED_ANSWERS = 6
 _MAX_MIDDLE_EDGES = 300_000

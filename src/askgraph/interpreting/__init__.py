@@ -1,0 +1,1 @@
+"""From scored mentions to whole queries: branches, their assembly, and what each query yields."""

@@ -1,0 +1,191 @@
+"""The chains that may lead from one mention to the answer."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from askgraph.graph.arrays import locate
+from askgraph.graph.backend import Ints
+from askgraph.graph.schema import Schema
+from askgraph.interpreting.roles import Role
+from askgraph.linking.cues import Absence, Bound, Cue, Extreme
+from askgraph.linking.readings import Reading
+from askgraph.linking.segmenting import Group, clue_score
+from askgraph.search.beam import Beam, Start, chain_scores, search
+from askgraph.search.scores import MAX_HOPS, Chain, HopScores, Trait, slot
+from askgraph.search.walker import SchemaWalker, Walker
+
+_VACANT_HOPS = 2
+_INTO_CLASS = 3
+_MEMBERS_SAMPLED = 200
+_LAST_SLOTS = [slot(length, length - 1) for length in range(1, MAX_HOPS + 1)]
+_VACANT_MARGIN = 2.0
+_MAX_COUNT = 1000
+_ANY_NUMBER_OF_STEPS = re.compile(
+    r"\b(indirect|transitive|recursive|ultimately|eventually|ancest|descendant|anywhere|all the way"
+    r"|(any|all|every) (level|depth))"
+)
+# A number that the graph holds as a node is first taken as that node.
+_PLAIN_NUMBER_COST = 0.5
+
+
+@dataclass(slots=True)
+class Branch:
+    """With no `mention`, the chain starts from every node that has its first hop."""
+
+    score: float
+    mention: Reading | Cue | None
+    row: int
+    chain: Chain
+    role: Role
+    repeated: Chain = ()
+    is_widened: bool = False
+
+    @property
+    def anchor(self) -> int | None:
+        is_name = isinstance(self.mention, Reading) and not self.role.side
+        return self.mention.node if is_name else None  # type: ignore[union-attr]
+
+    def links(self, schema: Schema) -> tuple[int, ...]:
+        return tuple(link for hop in self.chain for link in schema.hops[hop])
+
+
+class HopKinds:
+    """The hops that leave numbers, dates, and things that can be counted."""
+
+    def __init__(self, schema: Schema) -> None:
+        kinds = np.array([source_kind(schema, links[0]) for links in schema.hops])
+        self.numbers, self.dates = (np.flatnonzero(kinds == kind) for kind in ("number", "date"))
+        self.values = np.union1d(self.numbers, self.dates)
+        self.all = np.arange(len(kinds))
+        self.entities = np.flatnonzero(kinds == "thing")
+        self.things = np.setdiff1d(self.all, self.values)
+
+    def leaving(self, mention: Reading | Cue | None) -> Ints:
+        match mention:
+            case Extreme(may_count=False) | Reading():
+                return self.values
+            case Bound(_, first, last):
+                may_count = (last.number or 0) in range(_MAX_COUNT) and not (
+                    last.unit or last.period
+                )
+                hops = [self.numbers] * (first.number is not None and last.number is not None)
+                hops += [self.dates] * bool(first.period and last.period)
+                hops += [self.things] * (
+                    may_count or bool(mention.side and first.number and not last.unit)
+                )
+                return np.concatenate([self.all[:0], *hops])
+            case None:
+                return self.entities
+        return self.all
+
+
+def source_kind(schema: Schema, link: int) -> str:
+    return schema.relations[link >> 1].end(link ^ 1).kind
+
+
+class _WithinClass(NamedTuple):
+    walker: Walker
+    members: Ints
+
+    def open_hops(self, node: int, chain: Chain) -> Ints:
+        return self.walker.open_hops(node, chain)
+
+    def count(self, node: int, chain: Chain, keep_anchor: bool) -> int:  # type: ignore[override]
+        return len(locate(self.members, self.walker.answers(node, chain, keep_anchor).nodes)[0])
+
+
+class BranchFinder:
+    def __init__(
+        self, walker: Walker, kinds: HopKinds, words: list[str], scores: HopScores, beam: Beam
+    ) -> None:
+        self._walker, self._kinds, self._words = walker, kinds, words
+        self._scores, self._beam = scores, beam
+        self._says_repeats = _ANY_NUMBER_OF_STEPS.search(" ".join(words))
+
+    def find(self, group: Group | None, row: int, role: Role, is_alone: bool) -> list[Branch]:
+        """Best first. Beside other mentions, one may be the answer itself."""
+        options = group.options if group else [None]
+        names = [option for option in options if isinstance(option, Reading)]
+        # "Looks after X" compares nothing, but "more than X" does.
+        is_rival = bool(role.side) and "than" in self._words
+        branches = (
+            self._from_names(names, row, role._replace(side=None)) if names and not is_rival else []
+        )
+        for option in options:
+            if option not in names or role.side:
+                branches += self._from_schema(option, row, role, bool(names))
+            if not is_alone and not isinstance(option, Absence) and not role.side:
+                score = clue_score(option) + self._scores.stay.item(row)
+                branches.append(Branch(score, option, row, (), role))
+        return self._in_order(branches, row)
+
+    def into(self, group: Group, row: int, role: Role, members: Ints) -> list[Branch]:
+        """The best chains from a name that reach members of a class."""
+        arrives = self._walker.peers.links_at(members[:: len(members) // _MEMBERS_SAMPLED + 1])
+        hops = self._scores.hops.copy()
+        is_barred = ~arrives[self._walker.graph.schema.first_links].reshape(-1, 2)[:, ::-1].ravel()
+        hops[row, _LAST_SLOTS] += np.where(is_barred, -1e3, 0)
+        names = [option for option in group.options if isinstance(option, Reading)]
+        starts = [Start(name.node, clue_score(name), row) for name in names]
+        terrain = _WithinClass(self._walker, members)
+        beam = replace(self._beam, width=2 * self._beam.width, queries=_INTO_CLASS, nodes=0)
+        routes = search(terrain, starts, self._scores._replace(hops=hops), beam)
+        return self._in_order(
+            [Branch(s, names[n], row, chain, role) for s, n, chain in routes], row
+        )
+
+    def _in_order(self, branches: list[Branch], row: int) -> list[Branch]:
+        if self._scores.traits.item(row, Trait.REPEATS) > 0 or self._says_repeats:
+            for branch in branches:
+                branch.repeated = branch.chain
+        return sorted(branches, key=lambda branch: -branch.score)
+
+    def _from_names(self, names: list[Reading], row: int, role: Role) -> list[Branch]:
+        starts = [Start(name.node, clue_score(name), row) for name in names]
+        routes = search(self._walker, starts, self._scores, self._beam)
+        branches = [Branch(score, names[n], row, chain, role) for score, n, chain in routes]
+        best = branches[0] if branches else Branch(-np.inf, names[0], row, (), role)
+        for prefix in {(), best.chain[:-1]}:
+            branches += self._vacant(best, prefix)
+        return branches
+
+    def _vacant(self, best: Branch, prefix: Chain) -> list[Branch]:
+        """Hops that such nodes usually have and these lack, so that no near one stands in."""
+        walker, node, length = self._walker, best.anchor or 0, len(prefix) + 1
+        values = self._scores.hops[best.row, slot(length, length - 1)]
+        if prefix and values.argmax() == best.chain[-1]:
+            return []
+        hops = (-values).argpartition(_VACANT_HOPS - 1)[:_VACANT_HOPS].tolist()
+        if not prefix and values[hops[0]] + clue_score(best.mention) < best.score - _VACANT_MARGIN:
+            return []
+        open_hops, vacant = walker.open_hops(node, prefix).tolist(), []
+        for hop in hops:
+            if hop in open_hops:
+                continue
+            chain = (*prefix, hop)
+            score = chain_scores(self._scores, best.row, np.array([chain])).item()
+            score += clue_score(best.mention)
+            link = walker.graph.schema.hops[hop][0]
+            if score >= best.score - _VACANT_MARGIN and walker.peers.could_leave(
+                walker.reach(node, prefix).nodes, link
+            ):
+                vacant.append(replace(best, score=score, chain=chain))
+        return vacant
+
+    def _from_schema(
+        self, mention: Reading | Cue | None, row: int, role: Role, is_also_a_name: bool
+    ) -> list[Branch]:
+        terrain = SchemaWalker(self._walker.peers, self._kinds.leaving(mention))
+        is_plain = is_also_a_name and isinstance(mention, Bound)
+        start = Start(0, clue_score(mention) - _PLAIN_NUMBER_COST * is_plain, row)
+        beam = replace(
+            self._beam, queries=self._beam.queries + 2, margin=2 * self._beam.margin, nodes=0
+        )
+        routes = search(terrain, [start], self._scores, beam)
+        branches = [Branch(score, mention, row, chain, role) for score, _, chain in routes]
+        if is_plain and mention.side:  # type: ignore[union-attr]
+            return [replace(branch, score=branch.score + _PLAIN_NUMBER_COST) for branch in branches]
+        return branches

@@ -1,0 +1,300 @@
+"""Finding and scoring the best interpretations of a question.
+
+A score is log-odds against "no answer". It adds how likely the mentions are, the linker's clues,
+each branch's chain, and a cost for the words that the query leaves unexplained.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from heapq import nlargest
+from itertools import product, zip_longest
+from math import exp, inf, log, prod
+from typing import NamedTuple
+
+from askgraph.graph.backend import Backend
+from askgraph.interpreting.assembly import Assembled, Assembly
+from askgraph.interpreting.branches import Branch, BranchFinder, HopKinds
+from askgraph.interpreting.conditions import UnknownUnitError
+from askgraph.interpreting.containment import Containment
+from askgraph.interpreting.interpretation import Interpretation, conclude, obstacle, relate
+from askgraph.interpreting.membership import Membership
+from askgraph.interpreting.roles import Role, read_roles
+from askgraph.interpreting.signs import RelationNames, SignReader
+from askgraph.linking.classes import OPENERS
+from askgraph.linking.linker import Mentions
+from askgraph.linking.readings import Reading, Span, overlap
+from askgraph.linking.segmenting import Group, Segmentation, Segmented, clue_score
+from askgraph.rankers.match.inputs import mark_row
+from askgraph.search.beam import Beam
+from askgraph.search.scores import Floats, Form, HopScores
+from askgraph.search.walker import Peers, Walker
+
+_COMBINATIONS_TRIED = 24
+_BRANCHES_COMBINED = (0, 0, 10, 6, 4)
+_WIDENED_BRANCHES = 2
+_MAX_SCORE = 30
+_SLACK = 1.0
+_SHOWN_ANYWAY = 3
+_RELATING = re.compile("relat|connect|link|associat|tie|between|common|join|way|exactly")
+_LISTING_WORDS = OPENERS | {"count", "number", "total", "exist", "know", "altogether", "graph"}
+
+
+class Rows(NamedTuple):
+    """The ranker's rows: one for each mention of each segmentation, from `firsts[n]` on."""
+
+    segmentations: Sequence[Segmentation]
+    unknown: tuple[Span, float] | None
+    firsts: list[int]
+    marks: list[list[int]]
+
+    @classmethod
+    def of(cls, segmented: Segmented, words: int) -> "Rows":
+        firsts: list[int] = []
+        marks: list[list[int]] = []
+        for _, groups in segmented.segmentations:
+            firsts.append(len(marks))
+            spans = [(group.span, group.is_hidden) for group in groups]
+            marks += [mark_row(words, spans, own) for own in range(len(spans) or 1)]
+        return cls(segmented.segmentations, segmented.unknown, firsts, marks)
+
+
+class Interpreter:
+    """What is worth keeping about one graph between questions."""
+
+    def __init__(self, graph: Backend, weights: Mapping[str, float]) -> None:
+        self.weights = weights
+        self.peers = Peers(graph)
+        self.kinds = HopKinds(graph.schema)
+        self.names = RelationNames(graph.schema)
+        self.membership = Membership(graph)
+        self.containment = Containment(self.peers)
+
+
+class _Fitted(NamedTuple):
+    read: Interpretation
+    assembled: Assembled | None
+    scores: list[float]  # of each branch's chain, less what it leaves unexplained
+
+    @property
+    def clues(self) -> list[float]:
+        return [clue_score(branch.mention) for branch in self.read.branches]
+
+    @property
+    def total(self) -> float:
+        return sum(self.scores) + sum(self.clues)
+
+
+class Search:
+    """For one question."""
+
+    def __init__(
+        self, shared: Interpreter, mentions: Mentions, rows: Rows, scores: HopScores, beam: Beam
+    ) -> None:
+        self.walker = Walker(shared.peers)
+        self.rows, self.scores = rows, scores
+        self._shared, self._mentions, self._beam = shared, mentions, beam
+        self._best = -inf
+        self._finder = BranchFinder(self.walker, shared.kinds, mentions.words, scores, beam)
+        self._signs = SignReader(
+            self.walker.graph.schema, shared.names, mentions, shared.containment.outward
+        )
+
+    @property
+    def usual_signs(self) -> float:
+        """What the signs add to a query with nothing special about it."""
+        return self._weigh(self._signs.always)
+
+    def interpretations(self) -> list[Interpretation]:
+        """Best first."""
+        found: list[Interpretation] = []
+        for (prior, groups), first in zip(self.rows.segmentations, self.rows.firsts):
+            rows = range(first, first + (len(groups) or 1))
+            form = Form(self.scores.forms[first : rows.stop].sum(0).argmax())
+            if len(groups) == 2 and (form == Form.RELATED or self._only_asks_how_related(groups)):
+                listed = self._related(groups, rows)
+            else:
+                listed = self._queries(groups, rows, form, prior) + self._whole_class(groups, form)
+            for read in listed:
+                weighed = self._weigh(read.signs)
+                read.score += prior + weighed
+                read.offset += prior + weighed
+            found += listed
+            self._best = max([self._best, *(read.score for read in listed if read.has_answers)])
+        if self.rows.unknown:
+            span, chance = self.rows.unknown
+            read = obstacle(f'nothing in the graph is called "{self._mentions.quote(span)}"')
+            read.signs = {"unknown_name": 1}
+            read.score = chance + self._weigh(read.signs)
+            found.append(read)
+        return sorted(found, key=lambda read: -read.score)
+
+    def left_over(self, branches: Sequence[Branch]) -> Floats:
+        """[branches, words]: what each word that the query does not explain costs each branch."""
+        relations = [hop >> 1 for branch in branches for hop in branch.chain]
+        unexplained = self.scores.unexplained.take(relations, 0).min(0, initial=1.0)
+        return self.scores.need[branches[0].row : branches[-1].row + 1] * unexplained
+
+    def _weigh(self, signs: Mapping[str, float]) -> float:
+        weights = self._shared.weights
+        return sum([weights[name] * value for name, value in signs.items()])
+
+    def _queries(
+        self, groups: Sequence[Group], rows: range, form: Form, prior: float
+    ) -> list[Interpretation]:
+        finder = self._finder
+        roles = read_roles(self._mentions.words, groups, self.scores.traits[rows.start : rows.stop])
+        options = [
+            finder.find(group, row, role, len(groups) < 2)
+            for group, row, role in zip_longest(groups, rows, roles)
+        ]
+        floor = self._best - self._beam.margin - prior - self.usual_signs - _SLACK
+        if not all(options) or (len(options) == 1 and options[0][0].score < floor):
+            return []
+        fitted = self._combine(options, groups, form, floor)
+        best = max(fitted, key=lambda fit: fit.total, default=None)
+        if groups and (
+            not best or (best.assembled and (best.assembled.missed or best.read.is_vacant))
+        ):
+            tried = [[(b.anchor, b.chain) for b in fit.read.branches] for fit in fitted]
+            more = self._combine(self._repairs(options, groups, rows), groups, form, floor)
+            fitted += [
+                f for f in more if [(b.anchor, b.chain) for b in f.read.branches] not in tried
+            ]
+        # Every branch must be right, so the weakest limits the whole.
+        bests = [exp(min(max(column), _MAX_SCORE)) for column in zip(*(f.scores for f in fitted))]
+        either = log(prod(1 + best for best in bests) - prod(bests)) if len(bests) > 1 else 0.0
+        for fit in fitted:
+            fit.read.score = fit.total - either
+            fit.read.offset = fit.read.score - fit.scores[0] - fit.clues[0]
+        return [fit.read for fit in fitted]
+
+    def _repairs(
+        self, options: Sequence[list[Branch]], groups: Sequence[Group], rows: range
+    ) -> list[list[Branch]]:
+        """Where the best query finds nothing or the wrong class, a step may have gone unsaid."""
+        asked = next((mention for mention in self._mentions.classes if mention.is_asked), None)
+        repaired = []
+        for branches, group, row in zip(options, groups, rows):
+            best = branches[:_WIDENED_BRANCHES]
+            more = [w for b in best for w in self._shared.containment.widened(self.walker, b)]
+            if (
+                asked
+                and best
+                and best[0].anchor is not None
+                and not overlap(asked.span, group.span)
+            ):
+                members = self._shared.membership.of(asked.nodes).nodes
+                more += self._finder.into(group, row, best[0].role, members)
+            repaired.append(more if len(groups) == 1 else more + branches[: 1 if more else None])
+        return repaired
+
+    def _combine(
+        self, options: Sequence[Sequence[Branch]], groups: Sequence[Group], form: Form, floor: float
+    ) -> list[_Fitted]:
+        """The best choices that fit together, as long as one could still come near the best."""
+        combinations: Iterable[Sequence[Branch]] = ([branch] for branch in options[0])
+        spared = _SHOWN_ANYWAY if floor == -inf else 0
+        if len(options) > 1:
+            every = product(*(listed[: _BRANCHES_COMBINED[len(options)]] for listed in options))
+            combinations, spared, floor = nlargest(_COMBINATIONS_TRIED, every, key=_total), 0, -inf
+        fitted: list[_Fitted] = []
+        for branches in combinations:
+            if len(fitted) >= self._beam.queries or (
+                len(fitted) >= spared and _total(branches) < floor
+            ):
+                break
+            if fit := self._fit(branches, groups, form):
+                fitted.append(fit)
+                doubts = min(self._weigh(fit.read.signs) - self.usual_signs, 0.0)
+                floor = max(floor, fit.total + doubts - self._beam.margin)
+        return fitted
+
+    def _fit(
+        self, branches: Sequence[Branch], groups: Sequence[Group], form: Form
+    ) -> _Fitted | None:
+        costs = self.left_over(branches)
+        totals = costs.sum(1).tolist()
+        scores = [
+            branch.score - clue_score(branch.mention) - total
+            for branch, total in zip(branches, totals)
+        ]
+        try:
+            assembled = self._assemble(branches, form)
+        except UnknownUnitError as error:
+            return _Fitted(obstacle(str(error), branches), None, scores)
+        if not (assembled and (read := conclude(self.walker.graph, assembled, branches, form))):
+            return None
+        read.signs = self._signs.read(read, assembled, groups, form)
+        if assembled.used:
+            read.signs["class_words"] = sum(
+                [costs[0, slice(*m.span)].sum().item() for m in assembled.used]
+            )
+        return _Fitted(read, assembled, scores)
+
+    def _assemble(self, branches: Sequence[Branch], form: Form) -> Assembled | None:
+        main = max(branches, key=lambda branch: (branch.anchor is not None, len(branch.chain)))
+        keeps_anchor = self.scores.keep_anchor.item(main.row, len(main.chain) - 1) > 0
+        classes, shared = self._mentions.classes, self._shared
+        is_plain = not (classes or main.repeated or any(main.role))
+        if len(branches) == 1 and main.anchor is not None and is_plain:
+            reached = self.walker.answers(main.anchor, main.chain, keeps_anchor)
+            link = self.walker.graph.schema.hops[main.chain[-1]][-1]
+            return Assembled(reached, reached, link, (), ())
+        if _repeats_itself(branches):
+            return None
+        if shared.containment.outward and self._sees_through_parts(main, form):
+            branches = list(map(shared.containment.repeated, branches))
+        return Assembly(self.walker, shared.membership, branches, classes).build(keeps_anchor)
+
+    def _sees_through_parts(self, main: Branch, form: Form) -> bool:
+        """Not in "which areas are in this area", where only the next level may be meant."""
+        if form == Form.CHECK or main.anchor is None:
+            return form == Form.CHECK
+        others = [
+            mention
+            for mention in self._mentions.classes
+            if main.anchor not in self._shared.membership.of(mention.nodes).nodes
+        ]
+        return bool(others) and not any(word.startswith("direct") for word in self._mentions.words)
+
+    def _only_asks_how_related(self, groups: Sequence[Group]) -> bool:
+        (first, after_first), (second, after_second) = (group.span for group in groups)
+        words = self._mentions.words
+        rest = set(words[:first] + words[after_first:second] + words[after_second:]) - OPENERS
+        return (
+            bool(rest) and all(map(_RELATING.match, rest)) and words[0] not in ("is", "are", "was")
+        )
+
+    def _related(self, groups: Sequence[Group], rows: range) -> list[Interpretation]:
+        names = [group.options[0] for group in groups]
+        branches = [Branch(clue_score(n), n, row, (), Role()) for n, row in zip(names, rows)]
+        are_names = all(isinstance(name, Reading) for name in names)
+        if not (read := are_names and relate(self.walker.graph, branches)):
+            return []
+        read.score, read.signs = _total(branches), {"plain": 1}
+        return [read]
+
+    def _whole_class(self, groups: Sequence[Group], form: Form) -> list[Interpretation]:
+        """Where the question names a class and nothing else: "how many moons are there"."""
+        words = self._mentions.words
+        for mention in () if groups else self._mentions.classes:
+            rest = words[: mention.span[0]] + words[mention.span[1] :]
+            if not mention.is_guess and _LISTING_WORDS.issuperset(rest):
+                members = self._shared.membership.of(mention.nodes)
+                assembled = Assembled(members, members, None, [mention], ())
+                if read := conclude(self.walker.graph, assembled, [], form):
+                    read.signs = {"plain": 2}
+                    return [read]
+        return []
+
+
+def _total(branches: Sequence[Branch]) -> float:
+    return sum([branch.score for branch in branches])
+
+
+def _repeats_itself(branches: Sequence[Branch]) -> bool:
+    """Two parts of one name as two conditions, or the 3 of a "top 3" as a mention of its own."""
+    named = [(branch.anchor, branch.chain) for branch in branches if branch.anchor is not None]
+    spans = [branch.mention.span for branch in branches if branch.mention]
+    tops = (getattr(branch.mention, "top_span", None) for branch in branches)
+    return len(set(named)) < len(named) or any(span in spans for span in tops)

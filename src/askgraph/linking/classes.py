@@ -1,0 +1,82 @@
+"""The classes that a question names: "which moons", "the band Queen"."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askgraph.graph.backend import Backend
+from askgraph.graph.name_keys import join_key
+from askgraph.graph.schema import CLASS_RELATIONS, SUBCLASS_RELATIONS, spell_out
+from askgraph.linking.derived import singular_forms
+from askgraph.linking.readings import Span
+from askgraph.text import FUNCTION_WORDS
+
+OPENERS = FUNCTION_WORDS | {"list", "show", "name", "give", "find", "tell", "every", "please"}
+_ASKING = ("which", "what", "many", "number", "count", "list", "show", "name")
+_MAX_CLASSES = 20_000
+_MAX_CLASS_WORDS = 4
+_MAX_COMPARED = 300
+_MIN_SIMILARITY = 0.6
+
+
+class ClassMention(NamedTuple):
+    """`is_asked` where it says what the answers are. A guess rests on a word of like meaning."""
+
+    span: Span
+    nodes: tuple[int, ...]
+    is_asked: bool
+    is_guess: bool = False
+
+
+class ClassNames:
+    def __init__(self, graph: Backend, meaning: Callable[[str], NDArray[np.float32]]) -> None:
+        self._meaning = meaning
+        self._by_key: dict[str, tuple[int, ...]] = {}
+        names: dict[str, str] = {}
+        for number, relation in enumerate(graph.schema.relations):
+            if relation.name in CLASS_RELATIONS + SUBCLASS_RELATIONS:
+                for node in graph.sources_of(2 * number + 1)[:_MAX_CLASSES].tolist():
+                    name = spell_out(graph.describe(node)[1])
+                    key = join_key(name.split())
+                    # A class may be named in the plural, as a table often is.
+                    for form in (key, *singular_forms(key)) if key not in FUNCTION_WORDS else ():
+                        self._by_key[form] = tuple({*self._by_key.get(form, ()), node})
+                        names[key] = name
+        self._keys = list(names) if len(names) <= _MAX_COMPARED else []
+        self._meanings = np.array([meaning(names[key]) for key in self._keys])
+        self._nearest = lru_cache(1 << 12)(self._find_nearest)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_key)
+
+    def find(self, words: Sequence[str]) -> list[ClassMention]:
+        found, start = [], 0
+        opening = next((n for n, word in enumerate(words) if word not in OPENERS), -1)
+        while start < len(words) and self._by_key:
+            asking = [word for word in words[:start] if word not in ("of", "the", "other", "all")]
+            is_asked = start == opening or (bool(asking) and asking[-1] in _ASKING)
+            mention = self._at(words, start, is_asked)
+            found += [mention] if mention else []
+            start = mention.span[1] if mention else start + 1
+        return found
+
+    def _at(self, words: Sequence[str], start: int, is_asked: bool) -> ClassMention | None:
+        if words[start] in FUNCTION_WORDS:
+            return None
+        for end in range(min(start + _MAX_CLASS_WORDS, len(words)), start, -1):
+            for last in (words[end - 1], *singular_forms(words[end - 1])):
+                if nodes := self._by_key.get("".join((*words[start : end - 1], last))):
+                    return ClassMention(
+                        (start, end), nodes, is_asked and "'s" not in words[end : end + 1]
+                    )
+        nodes = self._nearest(words[start]) if is_asked and self._keys else ()
+        return ClassMention((start, start + 1), nodes, True, True) if nodes else None
+
+    def _find_nearest(self, word: str) -> tuple[int, ...]:
+        forms = np.array([self._meaning(form) for form in (word, *singular_forms(word)[-1:])])
+        similarity = (forms @ self._meanings.T).max(0)
+        best = int(similarity.argmax())
+        return self._by_key[self._keys[best]] if similarity[best] >= _MIN_SIMILARITY else ()

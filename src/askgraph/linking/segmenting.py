@@ -1,0 +1,145 @@
+"""The ways to divide a question into mentions and other words."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from math import exp, log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askgraph.linking.cues import Absence, Cue, Extreme
+from askgraph.linking.readings import Reading, Span
+
+MAX_MENTIONS = 4
+_MAX_GROUPS = 10
+_MAX_SEGMENTATIONS = 4
+_UNLIKELY = 5.0
+_MAX_EXPONENT = 600.0
+_UNKNOWN_ODDS = -1.5
+_CERTAIN = 30.0
+_NAME, _CUE, _UNKNOWN = range(3)
+_Key = tuple[Span, int]
+
+
+@cache
+def _blank_lattice(words: int) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    return np.eye(words + 1) - np.eye(words + 1, k=1), np.triu(np.ones((words, words), bool))
+
+
+class Lattice:
+    """`logits[i, j]` is the log-odds that the words from `i` to `j` inclusive are one mention.
+
+    Mentions do not overlap, so a segmentation is a path from the first word to the last.
+    """
+
+    def __init__(self, logits: NDArray[np.float32]) -> None:
+        size = len(logits)
+        self.logits = logits.astype(np.float64).clip(-60, max(_MAX_EXPONENT / size, 20))
+        steps, is_span = _blank_lattice(size)
+        steps = steps.copy()
+        steps[:-1, 1:] -= np.exp(self.logits) * is_span
+        paths = np.linalg.inv(steps)
+        self.log_total = float(np.log(paths[0, -1]))
+        around = np.log(paths[0, :-1])[:, None] + np.log(paths[1:, -1])
+        # The log-probability that each span is a mention.
+        self.chances = np.where(is_span, self.logits + around - self.log_total, -1e4)
+
+    def likeliest(self, count: int) -> list[Span]:
+        positions = (-self.chances).argsort(None, kind="stable")[:count].tolist()
+        pairs = (divmod(position, len(self.chances)) for position in positions)
+        return [(first, last + 1) for first, last in pairs if first <= last]
+
+    def logit(self, span: Span) -> float:
+        return self.logits.item(span[0], span[1] - 1)
+
+    def chance(self, span: Span) -> float:
+        return self.chances.item(span[0], span[1] - 1)
+
+
+class Group(NamedTuple):
+    """The meanings of one span, which the ranker reads alike."""
+
+    span: Span
+    is_hidden: bool
+    options: Sequence[Reading | Cue]
+
+
+class Segmentation(NamedTuple):
+    """With the clues of its meanings, `prior` is a log-probability."""
+
+    prior: float
+    groups: Sequence[Group]
+
+
+class Segmented(NamedTuple):
+    """`unknown` is the likeliest mention that the graph lacks, with its log-probability.
+
+    `fallback` has a single name, where none of the others has.
+    """
+
+    segmentations: list[Segmentation]
+    unknown: tuple[Span, float] | None
+    fallback: Segmentation | None = None
+
+
+def clue_score(option: Reading | Cue | None) -> float:
+    return option.score - option.span_score if isinstance(option, Reading) else 0.0
+
+
+def segment(
+    lattice: Lattice,
+    options: Sequence[Reading | Cue],
+    likely: Sequence[Span],
+    given: Sequence[Reading],
+    margin: float,
+) -> Segmented:
+    """Those within `margin` of the best. A `likely` span may name something unknown."""
+    grouped: dict[_Key, list[Reading | Cue]] = {}
+    for option in (*given, *options):
+        kind = _CUE if isinstance(option, Extreme | Absence) else _NAME
+        grouped.setdefault((option.span, kind), []).append(option)
+    logits = {key: lattice.logit(key[0]) for key in grouped}
+    logits |= {(reading.span, _NAME): _CERTAIN for reading in given}
+    gains = {key: logits[key] + max(map(clue_score, grouped[key])) for key in grouped}
+    gains |= {(span, _UNKNOWN): lattice.logit(span) + _UNKNOWN_ODDS for span in likely}
+    sets = _compatible_sets(gains)
+    total = sets[0][0] + log(sum([exp(gain - sets[0][0]) for gain, _ in sets]))
+
+    known: list[tuple[float, tuple[_Key, ...]]] = []
+    unknown = None
+    for gain, keys in sets:
+        missing = [span for span, kind in keys if kind == _UNKNOWN]
+        if missing:
+            unknown = unknown or ((missing[0], gain - total) if gain > total - _UNLIKELY else None)
+        elif len(known) < _MAX_SEGMENTATIONS and (not known or gain >= known[0][0] - margin):
+            known.append((gain, keys))
+    kept = [keys for _, keys in known]
+    names = [(o.span, _NAME) for o in given or options if isinstance(o, Reading)]
+    needs_fallback = bool(names) and not any(len(keys) == 1 and keys[0] in names for keys in kept)
+    kept += [(names[0],)] if needs_fallback else []
+    segmentations = [
+        Segmentation(
+            sum([logits[key] for key in keys]) - total,
+            [Group(span, kind == _NAME, grouped[span, kind]) for span, kind in sorted(keys)],
+        )
+        for keys in kept
+    ]
+    fallback = segmentations.pop() if needs_fallback else None
+    return Segmented(segmentations, unknown, fallback)
+
+
+def _compatible_sets(gains: Mapping[_Key, float]) -> list[tuple[float, tuple[_Key, ...]]]:
+    """Best first."""
+    sets: list[tuple[float, tuple[_Key, ...]]] = [(0.0, ())]
+    for key in sorted(gains, key=lambda key: -gains[key])[:_MAX_GROUPS]:
+        if gains[key] < -_UNLIKELY and len(sets) > 1:
+            break
+        start, end = key[0]
+        sets += [
+            (gain + gains[key], (*keys, key))
+            for gain, keys in sets
+            if len(keys) < MAX_MENTIONS
+            and all(last <= start or end <= first for (first, last), _ in keys)
+        ]
+    return sorted(sets, key=lambda pair: -pair[0])

@@ -1,0 +1,23 @@
+"""Why there is no answer."""
+
+from askgraph.interpreting.interpretation import Interpretation
+from askgraph.linking.readings import Reading
+from askgraph.pipeline.linked import Linked
+from askgraph.search.wording import in_words
+
+
+def why_not(linked: Linked, reading: Reading | None, best: Interpretation | None = None) -> str:
+    """`best` is the likeliest interpretation, which may have found nothing."""
+    graph, mentions = linked.context.graph, linked.mentions
+    if best and best.obstacle and (best.score > 0 or reading is None):
+        return best.obstacle
+    if best and not best.has_answers and best.score > 0:
+        return f"the graph has no facts for {in_words(graph, best.request)}"
+    if reading is None and best:
+        return "no facts in the graph match the question well enough"
+    if reading is None or reading.is_doubtful:
+        return f'nothing in the graph is called "{mentions.quote(mentions.likeliest_span)}"'
+    label = graph.describe(reading.node)[1]
+    if best and best.inference:
+        return f'the graph does not store this about "{label}", and a guess would be unreliable'
+    return f'no facts about "{label}" match the question well enough'

@@ -1,0 +1,150 @@
+"""Where chains of hops lead: from a node, or from any node of a kind."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askgraph.graph.backend import Backend, Ints
+from askgraph.graph.schema import CLASS_RELATIONS
+from askgraph.search.execution import execute
+from askgraph.search.query import Anchor
+from askgraph.search.reached import Reached, follow, repeat, unite, without
+from askgraph.search.scores import Chain
+
+_SAMPLE = 1000
+_LIKENESS = 0.6
+
+
+class Peers:
+    """What the nodes at the end of each link are usually like, judged from a sample when needed."""
+
+    def __init__(self, graph: Backend) -> None:
+        self.graph = graph
+        relations = graph.schema.relations
+        self._class_links = [2 * n for n, r in enumerate(relations) if r.name in CLASS_RELATIONS]
+        kinds = (end.kind for relation in relations for end in (relation.tail, relation.head))
+        self._ends_in_value = [kind in ("number", "date") for kind in kinds]
+        # The schema may say that other links state the same fact as one that is asked for.
+        self.equivalents: dict[int, list[int]] = {}
+        for number, relation in enumerate(relations):
+            inverse = [] if relation.inverse is None else [2 * relation.inverse + 1]
+            for link in (*(2 * parent for parent in relation.parents), *inverse):
+                self.equivalents.setdefault(link, []).append(2 * number)
+                self.equivalents.setdefault(link ^ 1, []).append(2 * number + 1)
+        self.sample = lru_cache(None)(self._sample)
+        self.links_after = lru_cache(None)(self._links_after)
+        self.hops_after = lru_cache(None)(self._hops_after)
+        self._classes_after = lru_cache(None)(lambda link: self._classes(self.sample(link)))
+
+    def _sample(self, link: int) -> Ints:
+        nodes = self.graph.sources_of(link ^ 1)
+        return nodes[:: len(nodes) // _SAMPLE + 1]
+
+    def _links_after(self, link: int) -> NDArray[np.bool_]:
+        return self.links_at(self.sample(link))
+
+    def _hops_after(self, link: int) -> Ints:
+        return self.hops_along(self.links_after(link), link)
+
+    def hops_along(self, present: NDArray[np.bool_], arrival: int | None) -> Ints:
+        """Two relations share a number or a date only by chance, so from one the way leads back."""
+        schema = self.graph.schema
+        hops = present[schema.first_links].nonzero()[0]
+        if arrival is not None and self._ends_in_value[arrival]:
+            return hops[schema.first_links[hops] == arrival ^ 1]
+        return hops
+
+    def links_at(self, nodes: Ints) -> NDArray[np.bool_]:
+        present = np.zeros(2 * len(self.graph.schema.relations), bool)
+        present[self.graph.links(nodes)] = True
+        for link, others in self.equivalents.items():
+            present[link] |= present[others].any()
+        return present
+
+    def could_leave(self, nodes: Ints, link: int) -> bool:
+        """Whether these nodes are like those that have `link`, though they may lack it."""
+        own = self.graph.links(nodes[:_SAMPLE])
+        if link in own:
+            return True
+        classes, usual = self._classes(nodes[:_SAMPLE]), self._classes_after(link ^ 1)
+        if classes and usual and classes.isdisjoint(usual):
+            return False
+        return bool(len(own) and self.links_after(link ^ 1)[own].mean() >= _LIKENESS)
+
+    def _classes(self, nodes: Ints) -> set[int]:
+        return {c for link in self._class_links for c in self.graph.edges(nodes, link)[1].tolist()}
+
+
+class SchemaWalker:
+    """The chains that some node could follow, whose first hop is among `first_hops`."""
+
+    def __init__(self, peers: Peers, first_hops: Ints) -> None:
+        self._peers, self._first_hops = peers, first_hops
+
+    def open_hops(self, node: int, chain: Chain) -> Ints:
+        hops = self._peers.graph.schema.hops
+        return self._peers.hops_after(hops[chain[-1]][-1]) if chain else self._first_hops
+
+    def count(self, node: int, chain: Chain, keep_anchor: bool) -> int:
+        return 1
+
+
+class Walker:
+    """Runs chains on a graph, sharing the work of their prefixes. Make one for each question."""
+
+    def __init__(self, peers: Peers) -> None:
+        self.peers, self.graph = peers, peers.graph
+        self._reached: dict[tuple[int, Chain], Reached] = {}
+        self._followed: dict[tuple[Reached, int], Reached] = {}
+        self._repeated: dict[tuple[Reached, int], Reached] = {}
+        self._answers: dict[tuple[int, Chain], Reached] = {}
+        self._open: dict[tuple[int, Chain], Ints] = {}
+
+    def follow(self, origin: Reached, link: int) -> Reached:
+        reached = self._followed.get((origin, link))
+        if reached is None:
+            reached = follow(self.graph, origin, link)
+            for other in self.peers.equivalents.get(link, ()):
+                more = follow(self.graph, origin, other)
+                if len(without(more, reached).nodes):
+                    reached = unite(reached, more) if len(reached.nodes) else more
+            self._followed[origin, link] = reached
+        return reached
+
+    def repeat(self, origin: Reached, link: int) -> Reached:
+        if (origin, link) not in self._repeated:
+            self._repeated[origin, link] = repeat(self.graph, origin, link)
+        return self._repeated[origin, link]
+
+    def reach(self, node: int, chain: Chain) -> Reached:
+        reached = self._reached.get((node, chain))
+        if reached is None:
+            if chain:
+                reached = self.reach(node, chain[:-1])
+                for link in self.graph.schema.hops[chain[-1]]:
+                    reached = self.follow(reached, link)
+            else:
+                reached = execute(self.graph, Anchor(node))
+            self._reached[node, chain] = reached
+        return reached
+
+    def open_hops(self, node: int, chain: Chain) -> Ints:
+        """The hops whose first link leaves the chain's nodes."""
+        hops = self._open.get((node, chain))
+        if hops is None:
+            present = self.peers.links_at(self.reach(node, chain).nodes)
+            arrival = self.graph.schema.hops[chain[-1]][-1] if chain else None
+            hops = self._open[node, chain] = self.peers.hops_along(present, arrival)
+        return hops
+
+    def answers(self, node: int, chain: Chain, keep_anchor: bool) -> Reached:
+        reached = self.reach(node, chain)
+        if keep_anchor or node not in reached.nodes:
+            return reached
+        if (node, chain) not in self._answers:
+            self._answers[node, chain] = without(reached, self.reach(node, ()))
+        return self._answers[node, chain]
+
+    def count(self, node: int, chain: Chain, keep_anchor: bool) -> int:
+        return len(self.answers(node, chain, keep_anchor).nodes)
