@@ -13,6 +13,7 @@ from askgraph.rankers.match.inputs import Vectoriser
 from recipe.calibration import calibrate
 from recipe.corpus import Corpus
 from recipe.piece_meanings import distil_piece_meanings
+from recipe.piece_tuning import tune_piece_meanings
 from recipe.pretraining import pretrain
 
 ENCODER = EncoderSpec(
@@ -25,28 +26,31 @@ ENCODER = EncoderSpec(
 
 def main():
     parser = argparse.ArgumentParser("python -m recipe", description="Rebuild the shipped model.")
-    parser.add_argument("data", type=Path, help="the folder that holds relation_learning/")
+    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
     parser.add_argument("--out", type=Path, default=SHIPPED_MODEL)
     parser.add_argument("--work", type=Path, default=Path("build/recipe"), help="for checkpoints")
-    parser.add_argument("--episodes", type=int, default=8000)
+    parser.add_argument("--episodes", type=int, default=16000)
     parser.add_argument("--layers", type=int, default=ENCODER.layers, choices=range(7))
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
     torch.set_num_threads(1)
     encoder = replace(ENCODER, layers=options.layers)
-    corpus = Corpus(options.data / "relation_learning")
-    meanings = distil_piece_meanings(encoder)
-    vectoriser = Vectoriser(load_encoder(encoder), meanings)
+    corpus = Corpus(options.data)
+    encoded = load_encoder(encoder)
+    base = distil_piece_meanings(encoder)
+    tables = tune_piece_meanings(base, corpus, Vectoriser(encoded, base), options.seed)
+    vectorisers = [Vectoriser(encoded, table) for table in tables]
     checkpoint = options.work / f"{options.layers}-{options.episodes}-{options.seed}.safetensors"
-    network = pretrain(corpus, vectoriser, options.episodes, options.seed, checkpoint)
+    network = pretrain(corpus, vectorisers, options.episodes, options.seed, checkpoint)
 
     # No linker runs in pre-training, so the clues keep their starting weights.
-    model = Model(encoder, meanings, export_network(network)[0], CLUE_WEIGHTS, threshold=0.0)
-    threshold, scores = calibrate(model, corpus)
-    record = {"episodes": options.episodes, "seed": options.seed, "held_out_domains": scores}
-    replace(model, threshold=threshold, training=record).save(options.out)
-    print(f"threshold {threshold}, held-out domains {scores}")
+    model, scores = calibrate(
+        Model(encoder, tables[0], export_network(network)[0], CLUE_WEIGHTS, 0)
+    )
+    record = {"episodes": options.episodes, "seed": options.seed, "held_out_graphs": scores}
+    replace(model, training=record).save(options.out)
+    print(f"threshold {model.threshold}, held-out graphs {scores}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reading the annotated questions of a domain. `python -m recipe.annotation FILE...` checks them."""
+"""A domain's annotated questions. `python -m recipe.annotation FILE...` checks them."""
 
 import re
 import sys
@@ -12,7 +12,7 @@ _ROLES = ("", "not", "or", "no", *EXTREMES, *COMPARISONS)
 _STEP = re.compile(r"(.+)([<>])(\*?)")
 
 
-@dataclass
+@dataclass(eq=False)
 class Slot:
     """`steps` lead from a thing of type `kind` to the answer, and are numbered as links are."""
 
@@ -22,6 +22,7 @@ class Slot:
     steps: tuple[int, ...] = ()
     groups_early: bool = False
     repeats: bool = False
+    keeps_anchor: bool = True
 
 
 @dataclass
@@ -79,6 +80,7 @@ def _parse_slot(text, kinds, relations):
         slot.repeats |= bool(match[3])
     if not 0 < len(slot.steps) <= 3:
         raise ValueError("a slot has one to three steps")
+    slot.keeps_anchor = all(a != b ^ 1 for a, b in zip(slot.steps, slot.steps[1:]))
     return slot
 
 

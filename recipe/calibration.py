@@ -1,68 +1,76 @@
-"""Choosing the shipped threshold on graphs made from the held-out domains."""
+"""Fitting the weights of the signs, and the threshold, on graphs that training never saw."""
 
-from random import Random
+from dataclasses import replace
+from pathlib import Path
 
-import polars as pl
+import numpy as np
+import torch
 
-from askgraph.evaluation.metrics import examine, report
-from askgraph.graph.build import index_in_memory
-from askgraph.graph.terms import ENTITY
+from askgraph.evaluation.metrics import Outcome, examine, measure, report
+from askgraph.interpreting.signs import SIGN_WEIGHTS
 from askgraph.pipeline.engine import Engine
-from askgraph.question import Question
-from askgraph.search.execution import execute
-from askgraph.search.query import Anchor, Follow
+from askgraph.pipeline.indexing import open_graph
+from askgraph.readers.questions import read_questions
 from askgraph.training.threshold import choose_threshold
-from recipe.episodes import CLASS
 
-_GRAPHS_PER_DOMAIN = 4
-_QUESTIONS_PER_GRAPH = 150
-
-
-def calibrate(model, corpus):
-    """The threshold, and the scores on these graphs with it."""
-    random = Random(0)
-    questions, outcomes = [], []
-    for domain in corpus.held_out * _GRAPHS_PER_DOMAIN:
-        episode = corpus.written_episode(random, domain)
-        episode.strangers = corpus.strangers
-        engine = Engine(index_in_memory(_random_facts(episode, random)), model)
-        for _ in range(_QUESTIONS_PER_GRAPH):
-            questions.append(_question(episode, engine.graph))
-            outcomes.append(examine(engine, questions[-1]))
-    threshold = choose_threshold(questions, outcomes)
-    return threshold, report(questions, (outcome.above(threshold) for outcome in outcomes))["all"]
+HELD_OUT = sorted(Path(__file__).with_name("held_out").glob("*.ttl"))
+# These graphs are all of one size, so they cannot show what a larger schema costs.
+_FIXED = ("many_choices",)
+_RIGHT_F1 = 0.7
+_DRIFT_COST = 0.4
 
 
-def _relation_id(episode, hop):
-    return f"urn:{hop >> 1}:{episode.relations[hop >> 1].name.replace(' ', '_')}"
+def calibrate(model, paths=HELD_OUT):
+    """The model with its weights and threshold, and its scores on these graphs."""
+    suites = [(open_graph([path]), read_questions(path.with_suffix(".jsonl"))) for path in paths]
+    model = replace(model, sign_weights=SIGN_WEIGHTS, threshold=0.0)
+    cases = []
+    for graph, questions in suites:
+        engine = Engine(graph, model)
+        cases += [_case(engine, question) for question in questions]
+    model = replace(model, sign_weights=_fit(cases))
+
+    asked, outcomes = [], []
+    for graph, questions in suites:
+        engine = Engine(graph, model)
+        asked += questions
+        outcomes += [examine(engine, question) for question in questions]
+    threshold = choose_threshold(asked, outcomes)
+    scores = report(asked, (outcome.above(threshold) for outcome in outcomes))["all"]
+    return replace(model, threshold=threshold), scores
 
 
-def _random_facts(episode, random):
-    rows = []
-    for wording, hops in zip(episode.wordings, episode.hops_of[::2]):
-        if wording.object == CLASS:
-            things = [kind for name, kind in episode.kinds.items() if name != CLASS]
-            pairs = [(n, k.nouns[0]) for k in things if not k.is_value for n in k.names]
-        else:
-            targets = episode.kinds[wording.object].names
-            names = episode.kinds[wording.subject].names
-            pairs = [(name, target) for name in names for target in random.sample(targets, 1)]
-        for pair in pairs:
-            for hop in hops:
-                head, tail = pair[:: -1 if hop & 1 else 1]
-                rows.append((ENTITY + head, _relation_id(episode, hop), ENTITY + tail))
-    return pl.DataFrame(rows, schema=["head", "relation", "tail"], orient="row")
+def _case(engine, question):
+    """A row for "no answer" and for each interpretation: its score, rightness and signs."""
+    found = engine.link(question).rank_queries().interpretations
+    rights = []
+    for read in found:
+        ids = [engine.graph.describe(node)[0] for node in read.reached.nodes.tolist()]
+        outcome = Outcome(ids + [value.id for value in read.computed])
+        rights.append(read.has_answers and measure(question.answers, outcome)["f1"] >= _RIGHT_F1)
+    should_decline = not any(rights)
+    rows = [[0.0, should_decline, *[0.0] * len(SIGN_WEIGHTS)]]
+    for read, is_right in zip(found, rights):
+        signs = [read.signs.get(name, 0.0) for name in SIGN_WEIGHTS]
+        rows.append([read.score, is_right or (should_decline and not read.has_answers), *signs])
+    return torch.tensor(np.array(rows, float))
 
 
-def _question(episode, graph):
-    """Its answers are empty where the name is unknown, the facts run out, or no chain is right."""
-    while (composed := episode.compose()).kind == CLASS:
-        pass
-    numbers = {relation.id: n for n, relation in enumerate(graph.schema.relations)}
-    answers = ()
-    for node, chain in zip(graph.find(composed.name), episode.stored_chains(composed.steps)):
-        query = Anchor(node)
-        for hop in chain:
-            query = Follow(query, 2 * numbers[_relation_id(episode, hop)] + (hop & 1))
-        answers = tuple(graph.describe(end)[0] for end in execute(graph, query).nodes.tolist())
-    return Question(" ".join(composed.words), answers=answers)
+def _fit(cases):
+    table = torch.nn.utils.rnn.pad_sequence(cases, batch_first=True)
+    is_padding = torch.arange(table.shape[1]) >= torch.tensor(list(map(len, cases)))[:, None]
+    change = torch.zeros(len(SIGN_WEIGHTS), dtype=torch.double, requires_grad=True)
+    is_free = torch.tensor([name not in _FIXED for name in SIGN_WEIGHTS])
+    optimiser = torch.optim.LBFGS([change], max_iter=200, line_search_fn="strong_wolfe")
+
+    def cost():
+        optimiser.zero_grad()
+        scores = (table[..., 0] + table[..., 2:] @ (change * is_free)).masked_fill(is_padding, -1e9)
+        right = (scores.softmax(1) * table[..., 1]).sum(1)
+        # The floor keeps a few hopeless questions from setting the weights.
+        value = -(right + 0.02).log().sum() + _DRIFT_COST * change.square().sum()
+        value.backward()
+        return value
+
+    optimiser.step(cost)
+    return {n: round(w + c, 2) for (n, w), c in zip(SIGN_WEIGHTS.items(), change.tolist())}

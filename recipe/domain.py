@@ -21,6 +21,10 @@ class Kind:
     def is_value(self):
         return self.wh in ("when", "amount")
 
+    @property
+    def is_category(self):
+        return not self.is_value and bool(self.names) and all(map(str.islower, self.names[:8]))
+
 
 @dataclass
 class Wording:

@@ -1,13 +1,12 @@
-"""An episode is one imagined graph schema, with questions composed over it."""
+"""An episode is one imagined graph schema: a domain's relations, stored as some author would."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import product
 
 from askgraph.graph.schema import End, Relation, spell_out
-from askgraph.text import FUNCTION_WORDS, split_words
-from recipe import grammar
+from recipe.annotation import end_kind
 from recipe.domain import Kind, Wording
 
 ANYTHING, CLASS = "<anything>", "<class>"
@@ -16,65 +15,93 @@ _CLASS_RELATION = Wording(
     CLASS,
     ["type", "type", "instance of", "is a"],
     forward=["what is {}", "what kind of thing is {}", "what type is {}", "what class is {} in"],
-    backward=[
-        "list all {}",
-        "which {} are there",
-        "show every {}",
-        "what {} do you know",
-        "name the {}",
-    ],
     weight=0.25,
 )
-_LENGTH_WEIGHTS = (0.5, 0.3, 0.2)
+# Most graphs also keep some of these about everything.
+_HOUSEKEEPING = {
+    "<text>": (
+        ["description", "comment", "abstract", "summary", "notes", "remarks"],
+        ["describe {}", "tell me about {}", "give me a summary of {}", "any notes on {}"],
+        [
+            "Listed since the first survey and kept up to date",
+            "One of several of its kind, see notes",
+        ],
+    ),
+    "<link>": (
+        ["url", "homepage", "website", "see also", "source link", "wiki page"],
+        ["what is the website of {}", "link to {}", "where can i read about {} online"],
+        ["https://example.org/a/17", "www.example.com/index.html"],
+    ),
+    "<key>": (
+        ["id", "identifier", "ref", "uuid", "record number", "external id"],
+        ["what is the id of {}", "what is {}'s reference number"],
+        ["A-0172", "9f3c2b71", "Q4411", "000381"],
+    ),
+}
+_UNIT_ENDINGS = ("m", "km", "kg", "usd", "eur", "pct", "total", "count", "min", "value", "num")
 # Of the relations that people ask about, the graph lacks some.
-_MISSING_SHARES = (0, 0.05, 0.1, 0.35)
-_STRANGER_SHARE = 0.12
-_STEM = 4
-
-
-@dataclass
-class Composed:
-    """`steps` are wordings with a direction, numbered as links are; None where no chain fits."""
-
-    words: list[str]
-    span: tuple[int, int]
-    kind: str
-    name: str
-    steps: tuple[int, ...] | None
-    keeps_anchor: bool
+_MISSING_SHARES = (0, 0, 0.05, 0.1, 0.3)
+_BROAD_CLASSES = ("thing", "entity", "agent", "item", "resource", "node", "concept", "record")
+_NOUN_NAMES = ("{}", "{}", "has {}", "{} id", "{} name", "of {}", "in {}")
+_VAGUE_NAMES = ("has", "contains", "includes", "link", "related", "belongs to", "in", "of", "for")
 
 
 class Episode:
-    """Chooses how each relation is stored and described, as a real graph's author would have.
+    """Steps number the domain's relations and directions as links are; hops, the stored ones."""
 
-    `strangers` are other domains' wordings by question word; nothing here answers their questions.
-    """
-
-    def __init__(self, random, kinds, wordings, spare_names):
+    def __init__(self, random, kinds, wordings, spare_names, style=None):
         self._random = random
         self._spare_names = spare_names
-        self.strangers = None
         self.kinds, self.wordings = dict(kinds), list(wordings)
-        self.style = random.choices(["typed", "untyped", "head typed"], [0.4, 0.45, 0.15])[0]
+        self.style = (
+            style or random.choices(["typed", "untyped", "head typed"], [0.55, 0.33, 0.12])[0]
+        )
         used = list(dict.fromkeys(end for w in wordings for end in (w.subject, w.object)))
+        leaves = sorted({w.object for w in wordings} - {w.subject for w in wordings})
+        self._texts = {k for k in leaves if kinds[k].wh != "who" and random.random() < 0.5}
+        lists = [
+            nouns
+            for k in used
+            if not kinds[k].is_value
+            for nouns in (kinds[k].nouns, kinds[k].plurals)
+        ]
+        uses = Counter(noun for nouns in lists for noun in nouns)
+        uses.update(
+            word
+            for wording in wordings
+            for name in wording.names
+            for word in name.split()
+            if word not in (wording.subject, wording.object)
+        )
+        self._nouns = {nouns[0]: nouns for nouns in lists if uses[nouns[0]] == 1}
+        self._pairs = Counter(frozenset((w.subject, w.object)) for w in wordings)
         if self.style == "typed":
-            classes = [n for kind in used for n in (kinds[kind].nouns[0], kinds[kind].plurals[0])]
+            classes = [kinds[kind].nouns[0] for kind in used if not kinds[kind].is_value]
             self.kinds[CLASS] = Kind(["class"], ["classes"], "what", classes)
             self.kinds[ANYTHING] = Kind([""], [""], "what", [])
             self.wordings.append(_CLASS_RELATION)
 
+            for name, (names, questions, samples) in _HOUSEKEEPING.items():
+                taken = {n for wording in wordings for n in wording.names}
+                if random.random() < 0.3 and taken.isdisjoint(names):
+                    self.kinds[name] = Kind(["text"], ["texts"], "what", samples)
+                    self.wordings.append(Wording(ANYTHING, name, names, [], questions, weight=0.15))
+                    self._texts.add(name)
+
         self.relations = []
+        self._numbers = {}
+        self._reuses_names = random.random() < 0.5
         self.hops_of = []  # for each step, the stored hops that take it
         missing = random.choice(_MISSING_SHARES)
         for wording in self.wordings:
             if self.relations and random.random() < missing:
                 self.hops_of += [[], []]
                 continue
-            is_inverse = bool(wording.inverse_names) and random.random() < 0.35
-            is_twice = bool(wording.inverse_names) and random.random() < 0.1
-            hops = [
-                self._store(wording, flip) for flip in (is_inverse, not is_inverse)[: 1 + is_twice]
-            ]
+            may_flip = bool(wording.inverse_names) and not self.kinds[wording.object].is_value
+            is_inverse = may_flip and random.random() < 0.3
+            is_twice = may_flip and random.random() < 0.1
+            flips = (is_inverse, not is_inverse)[: 1 + is_twice]
+            hops = [self._store(wording, flip) for flip in flips]
             self.hops_of += [hops, [hop ^ 1 for hop in hops]]
 
         own = defaultdict(list)
@@ -85,141 +112,89 @@ class Episode:
             name: own[name]
             + own[kind.parent]
             + own[ANYTHING] * (name in used and not kind.is_value)
-            for name in [*used, CLASS, ANYTHING]
+            for name in [*used, CLASS, ANYTHING, *_HOUSEKEEPING]
             if (kind := self.kinds.get(name))
         }
 
     def _store(self, wording, is_inverse):
         random = self._random
         head, tail = (wording.subject, wording.object)[:: -1 if is_inverse else 1]
-        name = random.choice(wording.inverse_names if is_inverse else wording.names)
-        ends = self._end(head, self.style != "untyped"), self._end(tail, self.style == "typed")
-        self.relations.append(Relation(name, spell_out(name), *ends))
-        return 2 * (len(self.relations) - 1) + is_inverse
+        names = wording.inverse_names if is_inverse else wording.names
+        name = random.choice(
+            [n for n in names if self._reuses_names and n in self._numbers] or names
+        )
+        # Where only one relation joins two classes, its author need not say much.
+        is_alone = head != tail and tail[0] != "<" and self._pairs[frozenset((head, tail))] == 1
+        if is_alone and not self.kinds[tail].is_value and (draw := random.random()) < 0.14:
+            name = random.choice(_NOUN_NAMES).format(random.choice(self.kinds[tail].nouns))
+            if draw < 0.07 and self.style == "typed":
+                name = random.choice(
+                    [n for n in _VAGUE_NAMES if n in self._numbers] or _VAGUE_NAMES
+                )
+        elif tail[0] != "<" and random.random() < 0.1:
+            is_amount = self.kinds[tail].wh == "amount"
+            ending = random.choice(_UNIT_ENDINGS if is_amount else self.kinds[tail].nouns)
+            name = random.choice([f"{name} {ending}"] * 3 + [f"{self.kinds[head].nouns[0]} {name}"])
+        ends = (
+            self._end(head, self.style != "untyped", False),
+            self._end(tail, self.style == "typed", not is_inverse and tail in self._texts),
+        )
+        number, heads = self._numbers.get(name, (None, ()))
+        if number is None or head in heads or self.relations[number].tail.kind != ends[1].kind:
+            number, heads = len(self.relations), ()
+            self.relations.append(Relation(name, spell_out(name), *ends))
+        else:  # one relation serves several classes, as "part of" does
+            known = self.relations[number]
+            self.relations[number] = replace(
+                known, head=_merge(known.head, ends[0]), tail=_merge(known.tail, ends[1])
+            )
+        self._numbers[name] = number, (*heads, head)
+        return 2 * number + is_inverse
 
-    def _end(self, name, is_typed):
+    def _end(self, name, is_typed, is_text):
         kind, random = self.kinds[name], self._random
-        has_class = is_typed and not kind.is_value and name not in (CLASS, ANYTHING, "thing")
-        noun = kind.nouns[0] if random.random() < 0.7 else random.choice(kind.nouns)
-        names = kind.names if kind.names and random.random() < 0.9 else self._spare_names
-        samples = random.sample(names, min(len(names), random.randint(5, 12)))
-        return End((spell_out(noun),) * has_class, tuple(samples))
+        names = kind.names if kind.names and random.random() < 0.92 else self._spare_names
+        if kind.is_value and kind.names:
+            names = [re.sub(r"[^\d.]", "", n) if kind.wh == "amount" else n for n in kind.names]
+        samples = tuple(random.sample(names, min(len(names), random.randint(5, 12))))
+        if kind.is_value:
+            return End((), samples, "date" if kind.wh == "when" else "number")
+        if is_text or not is_typed or name in (CLASS, ANYTHING, "thing"):
+            return End((), samples, "text" if is_text else "thing")
+        classes = [kind.nouns[0] if random.random() < 0.7 else random.choice(kind.nouns)]
+        if random.random() < 0.3:
+            other = random.choice(list(self.kinds.values())).nouns[0]
+            classes.append(random.choice([other, random.choice(_BROAD_CLASSES), *kind.nouns]))
+        return End(tuple(map(spell_out, dict.fromkeys(classes))), samples)
 
     def source(self, step):
         return self.target(step ^ 1)
 
     def target(self, step):
-        wording = self.wordings[step >> 1]
-        return wording.subject if step & 1 else wording.object
+        return end_kind(self.wordings, step)
 
     def stored_chains(self, steps):
-        return list(product(*(self.hops_of[step] for step in steps))) if steps else []
+        return list(product(*(self.hops_of[step] for step in steps)))
 
-    def _templates(self, step, kind):
-        wording = self.wordings[step >> 1]
-        return {
-            "question": (wording.forward, wording.backward),
-            "phrase": (wording.forward_phrases, wording.backward_phrases),
-            "sharing": (wording.same_object, wording.same_subject),
-        }[kind][step & 1]
-
-    def _pick(self, steps, kind):
-        usable = [step for step in steps if self._templates(step, kind)]
-        weights = [self.wordings[step >> 1].weight for step in usable]
-        return self._random.choices(usable, weights)[0] if usable else None
-
-    def compose(self):
-        while not (composed := self._try_composing()):
-            pass
-        return composed
-
-    def _try_composing(self):
+    def reword(self, text):
+        """With some nouns swapped for others of their type."""
         random = self._random
-        if self.strangers and random.random() < _STRANGER_SHARE:
-            return self._ask_a_strangers_question()
-        length = random.choices((1, 2, 3), _LENGTH_WEIGHTS)[0]
-        is_beyond = random.random() < 0.06
-        steps, text, is_question, keeps_anchor = [], "{}", False, True
-        while len(steps) < length:
-            left = length - len(steps)
-            kind = "phrase"
-            if left > 1 and random.random() < 0.3:
-                kind = "sharing"
-            elif left == 1 and random.random() < (0.3 if is_beyond else 0.8):
-                kind = "question"
-            options = self.steps_from[self.target(steps[-1])] if steps else range(len(self.hops_of))
-            step = self._pick(options, kind)
-            if step is None or (steps and self.kinds[self.target(steps[-1])].is_value):
-                return None
-            text = random.choice(self._templates(step, kind)).replace("{}", text)
-            steps += [step, step ^ 1] if kind == "sharing" else [step]
-            keeps_anchor &= kind != "sharing"
-            is_question = kind == "question"
-
-        if is_beyond:
-            text = self._beyond(text, is_question, self.target(steps[-1]))
-        elif not is_question:
-            wh = "who" if self.kinds[self.target(steps[-1])].wh == "who" else "other"
-            text = random.choice(grammar.ASKING[random.choice([wh, wh, "any"])]).replace("{}", text)
-        return text and self._fill(text, steps, is_beyond, keeps_anchor)
-
-    def _ask_a_strangers_question(self):
-        """Another domain's question, mostly wanting a kind of answer that the topic does have."""
-        random = self._random
-        step = self._pick(range(0, len(self.hops_of), 2), "question")
-        if step is None:
-            return None
-        wh = self.kinds[self.target(step)].wh
-        if random.random() < 0.4:
-            wh = random.choice(list(self.strangers))
-        stranger = random.choice(self.strangers[wh])
-        nearby = [self.wordings[other >> 1] for other in self.steps_from[self.source(step)]]
-        if _stems([stranger]) & _stems(nearby):
-            return None
-        return self._fill(random.choice(stranger.forward), [step], True, True)
-
-    def _beyond(self, text, is_question, kind):
-        random, name = self._random, self.pick_name(kind).replace("{}", "")
-        if is_question:
-            return grammar.as_check(text, name)
-        fields = {
-            "{}": text,
-            "{bare}": text.removeprefix("the "),
-            "{name}": name,
-            "{extreme}": random.choice(grammar.EXTREMES),
-            "{comparison}": random.choice(grammar.COMPARISONS),
-        }
-        frame = random.choice(grammar.BEYOND_CHAINS)
-        for field, value in fields.items():
-            frame = frame.replace(field, value)
-        return frame
+        return " ".join(
+            random.choice(self._nouns[word])
+            if word in self._nouns and random.random() < 0.3
+            else word
+            for word in text.split(" ")
+        )
 
     def pick_name(self, name):
         kind = self.kinds[name]
-        is_plain = kind.wh == "what" and name != CLASS and len(kind.names) < 50
-        is_spare = not kind.names or (is_plain and self._random.random() < 0.3)
+        is_plain = (
+            kind.wh == "what" and name != CLASS and len(kind.names) < 50 and not kind.is_category
+        )
+        is_spare = not kind.names or (is_plain and self._random.random() < 0.25)
         return self._random.choice(self._spare_names if is_spare else kind.names)
 
-    def _fill(self, text, steps, is_beyond, keeps_anchor):
-        random = self._random
-        if random.random() < 0.03:
-            text = random.choice(grammar.COURTESIES).replace("{}", text)
-        kind = self.source(steps[0])
-        name = self.pick_name(kind)
-        before, _, after = re.sub(r"\b(the|an?) the\b", "the", text).partition("{}")
-        if kind not in (CLASS, ANYTHING) and not before.endswith("the "):
-            noun = random.choice(self.kinds[kind].nouns)
-            before += random.choices(["", f"the {noun} ", f"{noun} ", "the "], [85, 9, 2, 4])[0]
-        before, mention, after = split_words(before), split_words(name), split_words(after)
-        if not 0 < len(mention) <= 10 or len(before + after) > 26:
-            return None
-        words = before + mention + after
-        if random.random() < 0.5:
-            words = [word.lower() for word in words]
-        span = len(before), len(before) + len(mention)
-        return Composed(words, span, kind, name, None if is_beyond else tuple(steps), keeps_anchor)
 
-
-def _stems(wordings):
-    words = {word for w in wordings for name in w.names + w.inverse_names for word in name.split()}
-    return {word[:_STEM] for word in words - FUNCTION_WORDS - {"date", "year", "place"}}
+def _merge(first, second):
+    classes = dict.fromkeys(first.classes[:2] + second.classes[:1])
+    return End(tuple(classes), first.samples[:6] + second.samples[:6], first.kind)

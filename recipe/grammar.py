@@ -2,10 +2,11 @@
 
 import re
 
+from askgraph.pipeline.generated import frames
+
 _BE = "is|are|was|were"
 _AUXILIARY = f"{_BE}|does|do|did|has|have|can"
 _NOUN = rf"(?!(?:{_AUXILIARY}|'s)\b)[a-z]+"
-_PREPOSITIONS = ("by", "of", "in", "on", "at", "to", "for", "from", "with", "after", "as", "into")
 
 _QUESTION_TO_PHRASE = [
     (rf"(?:what|who|which) ?(?:{_BE}|'s) (?:the name of )?(?:the|an?|one) (.*)", r"the \1"),
@@ -26,30 +27,124 @@ _ROLE = re.compile(r"the ([a-z]+(?: [a-z]+)?) of \{\}|\{\} ?'s ([a-z]+(?: [a-z]+
 ASKING = {
     "who": ["who is {}", "who are {}", "who was {}", "who were {}"],
     "other": ["what is {}", "what are {}", "what was {}", "which are {}", "what's {}"],
-    "any": ["{}", "list {}", "show me {}", "name {}", "give me {}", "find {}", "tell me {}"],
+    "any": [
+        "{}",
+        "list {}",
+        "show me {}",
+        "name {}",
+        "give me {}",
+        "find {}",
+        "tell me {}",
+        "can you list {}",
+        "could you give me {}",
+        "i need {}",
+        "can you name {}",
+    ],
 }
-COURTESIES = ["please {}", "{} please", "can you tell me {}", "do you know {}", "i want to know {}"]
-
-# Counting, comparing and checking are not chains, so the right reply to them is "no answer".
-BEYOND_CHAINS = [
-    "count {}",
-    "how many are {}",
-    "what is the number of {}",
-    "how many {bare} are there",
-    "which of {} is the {extreme}",
-    "of {}, which is the {extreme}",
-    "what is the {extreme} of {}",
-    "which is the {extreme} {bare}",
-    "is {name} one of {}",
-    "is {name} {}",
-    "was {name} {}",
-    "what is not among {}",
-    "which of {} are {comparison}",
-    "list {} {comparison}",
-    "what is the average of {}",
+COURTESIES = ["please ", "can you tell me ", "do you know ", "i want to know ", "could you say "]
+OPENERS = ("", "which", "what", "how many", "list", "show", "all", "any")
+ASKS_HOW_MANY = re.compile(r"\bhow many\b")
+BY_KIND = [
+    "which {nouns} does {} have",
+    "what {noun} is {} in",
+    "what is the {noun} of {}",
+    "which {nouns} are linked to {}",
+    "{nouns} of {}",
+    "{nouns} for {}",
+    "{nouns} in {}",
+    "{} {nouns}",
+    "{}'s {noun}",
+    "list the {nouns} associated with {}",
+    "what {nouns} are there at {}",
+    "which {noun} is {} from",
+    "in which {noun} is {}",
+    "which {nouns} are in {}",
+    "{} belongs to which {noun}",
+    "what {nouns} does {} involve",
 ]
-EXTREMES = ["largest", "smallest", "oldest", "newest", "longest", "shortest", "highest", "earliest"]
-COMPARISONS = ["over 500", "under 20", "from before 1990", "later than 2015", "with more than 3"]
+AGGREGATES = {
+    "sum": [
+        "what is the total {}",
+        "total {}",
+        "the combined {}",
+        "sum of the {}",
+        "add up the {}",
+    ],
+    "mean": ["what is the average {}", "average {}", "mean {}", "on average, what is the {}"],
+}
+EVERY = [
+    ("list", "list all {}"),
+    ("list", "which {} are there"),
+    ("list", "all the {}"),
+    ("count", "how many {} are there"),
+    ("count", "number of {}"),
+]
+# Each with the role of the second name.
+PAIRS = [
+    ("", "both {} and {1}"),
+    ("", "both {} and {1}"),
+    ("", "{} and {1}"),
+    ("", "{} as well as {1}"),
+    ("or", "{} or {1}"),
+    ("or", "either {} or {1}"),
+    ("not", "{} but not {1}"),
+]
+CONDITIONS = [
+    ("", "which of {} are {}"),
+    ("", "of {}, which were {}"),
+    ("", "{} that are {}"),
+    ("", "{} {}"),
+    ("", "list {} and also {}"),
+    ("not", "which of {} are not {}"),
+    ("not", "{} that aren't {}"),
+    ("not", "{}, except those {}"),
+]
+TOP = ["{} {} {} by {}", "the {} {} {} by {}", "what are the {} {} {} in terms of {}"]
+SIZES = ["2", "3", "three", "4", "5", "five", "10", "ten", "20"]
+_COUNTS = ["count {}", "the number of {}", "what is the number of {}", "how many {} are there"]
+_CHECKS = ["is {1} {}", "was {1} {}", "is {1} one of {}", "is {1} among {}", "does {1} count as {}"]
+_RANKED = {
+    "amount": ["highest", "largest", "greatest", "biggest", "lowest", "smallest", "least", "top"],
+    "when": ["latest", "most recent", "earliest", "oldest", "newest", "first", "last"],
+    "things": ["most", "most", "fewest", "least"],
+}
+_COMPARED = {
+    "amount": ["over", "above", "under", "below", "of at least", "greater than", "of less than"],
+    "when": ["after", "before", "since", "later than", "earlier than", "prior to"],
+    "things": ["more than", "at least", "fewer than", "over", "at most", "exactly"],
+}
+
+
+def measure(wh, name, random):
+    """A slot's role and words, and a phrase such as "with the {} weight" that holds it.
+
+    Which way a cue points is not learned, so the role says only whether it ranks or compares.
+    """
+    wh = wh if wh in _RANKED else "things"
+    if random.random() < 0.55:
+        return "max", random.choice(_RANKED[wh]), f"with the {{}} {name}"
+    side = random.choice(_COMPARED[wh])
+    if wh == "things":
+        return ">", random.choice(["2", "three", "5", "ten", "12"]), f"with {side} {{}} {name}"
+    number = random.randint(1800, 2030) if wh == "when" else random.randint(2, 999)
+    return ">", str(number), f"{random.choice(['with', 'with a', 'having'])} {name} {side} {{}}"
+
+
+def as_count(text, is_question, plurals, random):
+    if not is_question:
+        is_plural = text.removeprefix("the ").split()[0].endswith("s")
+        return is_plural and random.choice(_COUNTS).replace("{}", text.removeprefix("the "))
+    if match := re.fullmatch(rf"(?:what|which) ({_NOUN}s .*)", text):
+        return f"how many {match[1]}"
+    match = re.fullmatch(r"(?:who|what) ((?:does|did|has) .*|[a-z]+ed .*)", text)
+    return match and f"how many {random.choice(plurals)} {match[1]}"
+
+
+def as_condition(phrase, kind):
+    """What is left of "the hives kept by {}" without its noun."""
+    nouns = "|".join(map(re.escape, kind.nouns + kind.plurals))
+    match = re.fullmatch(rf"(?:the )?(?:{nouns}) ((?:[a-z]+ed|in|at|on|from|by|with) .*)", phrase)
+    return match and match[1]
 
 
 def as_phrase(question):
@@ -66,12 +161,20 @@ def in_place(question):
     return match and " ".join(filter(None, ["{}", match[2], match[3], match[1]]))
 
 
-def as_check(question, name):
-    """The yes-or-no question that offers `name` as the answer."""
-    match = re.fullmatch(
-        rf"(?:who|what|(?:what|which) {_NOUN}) ({_AUXILIARY}) (\{{\}} .+)", question
-    )
-    return match and f"{match[1]} {match[2]} {name}"
+def as_check(text, is_question, random):
+    """The yes-or-no question that offers `{1}` as the answer."""
+    if not is_question:
+        return random.choice(_CHECKS).replace("{}", text)
+    wh = rf"(?:who|what|(?:what|which) {_NOUN})"
+    if match := re.fullmatch(rf"{wh} ({_AUXILIARY}) (\{{\}} .+)", text):
+        return f"{match[1]} {match[2]} {{1}}"
+    if match := re.fullmatch(rf"(where|when) ({_AUXILIARY}) (\{{\}}.*)", text):
+        return f"{match[2]} {match[3]} in {{1}}"
+    if match := re.fullmatch(rf"{wh} ({_BE}) (.*\{{\}})", text):
+        return f"{match[1]} {{1}} {match[2]}"
+    if match := re.fullmatch(r"who ([a-z]+ed|(?!does|has)[a-z]+(?=s ))(s?) (.*\{\})", text):
+        return f"{'does' if match[2] else 'has'} {{1}} {match[1]} {match[3]}"
+    return None
 
 
 def roles(phrases):
@@ -95,31 +198,15 @@ def sharing_phrases(role, holders):
     return [
         f"the {holders} with the same {role} as {{}}",
         f"{holders} that have the same {role} as {{}}",
-        f"the {holders} that share their {role} with {{}}",
+        f"other {holders} of {{}}'s {role}",
         f"the {holders} whose {role} is also the {role} of {{}}",
     ]
 
 
 def alias_templates(alias):
     """Forward and backward questions, then phrases, for a relation known only by a name."""
-    alias = re.sub(r"^(is an?|is|was|has an?|has) ", "", alias)
-    if alias.split()[-1] in _PREPOSITIONS:
-        return (
-            [f"what is {{}} {alias}", f"who was {{}} {alias}", f"{{}} is {alias} what"],
-            [f"what is {alias} {{}}", f"who was {alias} {{}}", f"which ones are {alias} {{}}"],
-            [f"the one that {{}} is {alias}"],
-            [f"those {alias} {{}}", f"the things that are {alias} {{}}"],
-        )
-    return (
-        [f"what is the {alias} of {{}}", f"what is {{}}'s {alias}", *role_questions(alias)],
-        [
-            f"whose {alias} is {{}}",
-            f"what has the {alias} {{}}",
-            *holder_questions(alias, "things"),
-        ],
-        [f"the {alias} of {{}}", f"{{}}'s {alias}"],
-        [f"those whose {alias} is {{}}", f"the things with the {alias} {{}}"],
-    )
+    forward, backward = frames(alias, tail="one")
+    return forward.questions, backward.questions, forward.phrases, backward.phrases
 
 
 def enrich(domain):

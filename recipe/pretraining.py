@@ -9,12 +9,11 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from askgraph.rankers.match.network import MatchNetwork
 from askgraph.training.checkpoints import resume, save_checkpoint
 from askgraph.training.match.loss import descend, score_chains
-from recipe.corpus import episode_batches
 
 _LEARNING_RATE = 3e-3
-_SECOND_LEARNING_RATE = 8e-4
+_READING_SHARE = 0.6
 _WARM_UP = 0.03
-_CHECKPOINT_EPISODES = 500
+_CHECKPOINT_EPISODES = 1000
 
 
 def held_out_accuracy(network, batches):
@@ -29,13 +28,13 @@ def held_out_accuracy(network, batches):
     return right / answerable
 
 
-def pretrain(corpus, vectoriser, episodes, seed, checkpoint):
-    """First learn to read. Then, for a quarter as long, also to decline near misses."""
+def pretrain(corpus, vectorisers, episodes, seed, checkpoint):
+    """First learn to read. Then, in the last part, also to decline near misses."""
     random = Random(0)
     held_out = [
         batch
         for domain in corpus.held_out * 6
-        for batch in episode_batches(corpus.written_episode(random, domain), vectoriser, random)
+        for batch in corpus.written_batches(domain, vectorisers[0], random, only_whole=True)
     ]
     torch.manual_seed(seed)
     network = MatchNetwork(*(inputs.shape[2] for inputs in held_out[0].inputs[:2]))
@@ -45,15 +44,13 @@ def pretrain(corpus, vectoriser, episodes, seed, checkpoint):
     first = resume(checkpoint, both, optimiser)
 
     losses, started = [], time.monotonic()
-    last = episodes + episodes // 4
-    for number in range(first, last):
-        is_second_phase = number >= episodes
-        batches = corpus.batches(vectoriser, number, seed, with_strangers=is_second_phase)
+    for number in range(first, episodes):
+        done = (number + 1) / episodes
+        batches = corpus.batches(
+            vectorisers[1:], number, seed, with_strangers=done > _READING_SHARE
+        )
         torch.manual_seed(seed * episodes + number)
-        done, rate = (number + 1) / episodes, _LEARNING_RATE
-        if is_second_phase:
-            done, rate = (number + 1 - episodes) / (last - episodes), _SECOND_LEARNING_RATE
-        optimiser.param_groups[0]["lr"] = rate * min(done / _WARM_UP, 1.03 - done)
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / _WARM_UP, 1.02 - done)
         losses += [descend(network, optimiser, [batch]) for batch in batches]
         average.update_parameters(network)
         if (number + 1) % _CHECKPOINT_EPISODES == 0 or done == 1:

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from itertools import chain
 
 from askgraph.graph.schema import spell_out
+from askgraph.linking.derived import plural
 from recipe.domain import Domain, Kind, Wording
 from recipe.grammar import alias_templates
 
@@ -48,10 +49,6 @@ def _last_segment(path):
     return spell_out(path.rpartition(".")[2])
 
 
-def _plural(noun):
-    return re.sub(r"([^aeiou])y$", r"\1ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s"
-
-
 def read_freebase(folder):
     """SimpleQuestions on Freebase's schema. A property and its reverse are one relation."""
     questions = list(map(json.loads, _lines(folder / "simplequestions.jsonl.gz")))
@@ -90,7 +87,7 @@ def read_freebase(folder):
             wh = "who" if is_person else "what"
             known = list(dict.fromkeys(names[name])) or names[parent][:500]
             kinds[name] = Kind(
-                [noun], [_plural(noun)], wh, known, None if parent == name else parent
+                [noun], [plural(noun)], wh, known, None if parent == name else parent
             )
     return Domain("freebase", kinds, wordings)
 

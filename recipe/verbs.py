@@ -2,7 +2,8 @@
 
 import re
 
-from recipe.domain import Domain, Kind, Wording
+from askgraph.linking.derived import plural
+from recipe.domain import Kind, Wording
 
 _REGULAR = """
     accuse acquire admire advise appoint approve arrest assist attack audit block blame call
@@ -21,18 +22,32 @@ _IRREGULAR = """
     sell/sold/sold send/sent/sent steal/stole/stolen teach/taught/taught tell/told/told
 """
 _DATES = ["1908", "1975", "2011", "1954-09-21", "2003-01-30", "2019-06-11", "12 May 1988", "1832"]
-WORDINGS_PER_VERB = 3
+_WITH_PREPOSITIONS = """
+    answer/to appeal/to apply/to belong/to borrow/from compete/with connect/to contribute/to
+    convert/into depend/on derive/from descend/from drain/into evolve/into export/to flow/into
+    focus/on import/from inherit/from invest/in learn/from lend/to link/to merge/into migrate/to
+    point/to refer/to rely/on reply/to report/to respond/to result/in subscribe/to transfer/to
+    turn/into vote/for wait/for work/for work/under yield/to
+"""
+_ROLES = """
+    adviser agent ancestor assistant backup boss child client coach deputy guardian heir host
+    landlord leader manager mentor owner parent partner predecessor prerequisite pupil source
+    sponsor successor supervisor supplier target teacher tenant tutor
+"""
+
+
+def _past(base):
+    return re.sub(r"([^aeiou])y$", r"\1i", base).removesuffix("e") + "ed"
 
 
 def _forms():
     for base in _REGULAR.split():
-        past = re.sub(r"([^aeiou])y$", r"\1i", base).removesuffix("e") + "ed"
-        yield base, past, past
+        yield base, _past(base), _past(base)
     yield from (verb.split("/") for verb in _IRREGULAR.split())
 
 
 def _wordings(base, past, done):
-    does = re.sub(r"(ch|sh|s)$", r"\1e", re.sub(r"([^aeiou])y$", r"\1ie", base)) + "s"
+    does = plural(base)
     yield Wording(
         "thing",
         "thing",
@@ -42,6 +57,7 @@ def _wordings(base, past, done):
             *(f"{wh} {do} {{}} {base}" for wh in ("who", "what") for do in ("does", "did")),
             *(f"{wh} {be} {done} by {{}}" for wh, be in (("who", "was"), ("what", "is"))),
             f"whom has {{}} {done}",
+            f"which ones has {{}} {done}",
         ],
         [
             *(f"{wh} {verb} {{}}" for wh in ("who", "what") for verb in (does, past)),
@@ -72,10 +88,56 @@ def _wordings(base, past, done):
         )
 
 
-def verb_domain(places):
-    kinds = {
+def _with_preposition(base, preposition):
+    does, past = f"{plural(base)} {preposition}", f"{_past(base)} {preposition}"
+    base = f"{base} {preposition}"
+    return Wording(
+        "thing",
+        "thing",
+        [does, does, past],
+        [],
+        [
+            f"{wh} {do} {{}} {base}"
+            for wh in ("who", "what", "which ones")
+            for do in ("does", "did")
+        ],
+        [
+            *(f"{wh} {verb} {{}}" for wh in ("who", "what") for verb in (does, past)),
+            f"which ones {base} {{}}",
+        ],
+        [f"the one {{}} {does}", f"those that {{}} {past}"],
+        [f"those that {base} {{}}", f"everyone who {does} {{}}"],
+        weight=4,
+    )
+
+
+def _role(noun):
+    nouns = plural(noun)
+    return Wording(
+        "thing",
+        "thing",
+        [noun, f"has {noun}", nouns],
+        [f"{noun} of", f"is {noun} of"],
+        [f"who is {{}}'s {noun}", f"what is the {noun} of {{}}", f"which {nouns} does {{}} have"],
+        [f"whose {noun} is {{}}", f"who is {{}} the {noun} of", f"who has {{}} as their {noun}"],
+        [f"{{}}'s {noun}", f"the {noun} of {{}}", f"the {nouns} of {{}}"],
+        [f"those whose {noun} is {{}}", f"the ones with {{}} as {noun}"],
+        weight=4,
+    )
+
+
+def verb_wordings():
+    """A list of wordings for each word."""
+    return [
+        *(list(_wordings(*forms)) for forms in _forms()),
+        *([_with_preposition(*pair.split("/"))] for pair in _WITH_PREPOSITIONS.split() * 2),
+        *([_role(noun)] for noun in _ROLES.split() * 2),
+    ]
+
+
+def verb_kinds(places):
+    return {
         "thing": Kind(["thing"], ["things"], "what", []),
         "date": Kind(["date"], ["dates"], "when", _DATES),
         "place": Kind(["place", "city", "town"], ["places", "cities", "towns"], "where", places),
     }
-    return Domain("verbs", kinds, [wording for forms in _forms() for wording in _wordings(*forms)])
