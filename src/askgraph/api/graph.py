@@ -36,13 +36,15 @@ class Graph(Contents):
     `if __name__ == "__main__":` guard.
     """
 
-    def __init__(self, index: Index | None, model: Model | None = None) -> None:
+    def __init__(
+        self, index: Index | None, model: Model | None = None, device: str = "cpu"
+    ) -> None:
         super().__init__(index)
-        self._model = model
+        self._model, self._device = model, device
 
     @cached_property
     def _engine(self) -> Engine:
-        return Engine(self._index, self._model or Model.load())
+        return Engine(self._index, self._model or Model.load(), self._device)
 
     def ask(
         self,
@@ -132,14 +134,15 @@ class Graph(Contents):
         start = self._model or Model.load()
         with _train_extra():
             from askgraph.training.adaptation import adapt_model
+            from askgraph.training.processes import on_main
             from askgraph.training.trainer import train_model
 
             if listed[0] is None:
                 model = adapt_model(self._index, start, seed)
             else:
                 model = train_model(self._index, start, listed[0], listed[1], chosen, seed)
-        model.save(Path(out))
-        return Graph(self._index, model)
+        on_main(lambda: model.save(Path(out)))
+        return Graph(self._index, model, self._device)
 
     def _answer_all(
         self, questions: Sequence[Question], task: Callable[[Engine, Question], T], workers: int

@@ -44,7 +44,7 @@ def answer_all(
         return
     # Forking would copy the threads' locks of polars and ONNX Runtime in an unknown state.
     context = multiprocessing.get_context("spawn")
-    start = (generation, engine.model)
+    start = (generation, engine.model, engine.device)
     with ProcessPoolExecutor(workers, context, _start_worker, start) as pool:
         try:
             yield from pool.map(partial(_run, task), questions, chunksize=_CHUNK)
@@ -52,9 +52,9 @@ def answer_all(
             raise AskGraphError("a worker process stopped; try again with one worker") from None
 
 
-def _start_worker(generation: Path | None, model: Model) -> None:
+def _start_worker(generation: Path | None, model: Model, device: str) -> None:
     global _worker_engine
-    _worker_engine = Engine(Index.map(generation) if generation else None, model)
+    _worker_engine = Engine(Index.map(generation) if generation else None, model, device)
 
 
 def _run(task: Callable[[Engine, Question], T], question: Question) -> T:

@@ -24,20 +24,23 @@ from askgraph.pipeline.result import Answer, Result, Topic
 from askgraph.pipeline.verdicts import judge
 from askgraph.question import Question
 from askgraph.rankers.cross.ranker import CrossRanker
+from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.fusion.ranker import FusionRanker
-from askgraph.rankers.match.inputs import QuestionInputs
+from askgraph.rankers.match.inputs import QuestionInputs, Vectoriser
 from askgraph.rankers.match.ranker import MatchRanker
 
 
 class Engine:
     """`graph` may be None where every question brings its own."""
 
-    def __init__(self, graph: Backend | None, model: Model) -> None:
+    def __init__(self, graph: Backend | None, model: Model, device: str = "cpu") -> None:
         self.graph = graph
         self.model = model
-        self.match = MatchRanker(model.parts, model.vectoriser())
-        self.cross = CrossRanker(model.cross) if model.cross else None
-        self.fusion = FusionRanker(model.fusion) if model.fusion else None
+        self.device = device
+        vectoriser = Vectoriser(load_encoder(model.encoder, device), model.piece_meanings)
+        self.match = MatchRanker(model.parts, vectoriser, device)
+        self.cross = CrossRanker(model.cross, device) if model.cross else None
+        self.fusion = FusionRanker(model.fusion, device) if model.fusion else None
         self._checker = model.checking.ranker if model.checking else "match"
         self._context = graph and Context(graph, model, self.match)
 

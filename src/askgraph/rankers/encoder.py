@@ -24,8 +24,8 @@ _CACHED_WORDS = 1 << 15
 class Encoder:
     """One text a pass: the int8 activations share a scale, so a batch would change the results."""
 
-    def __init__(self, model: Path, tokenizer: Path) -> None:
-        self._session = open_session(model.read_bytes())
+    def __init__(self, model: Path, tokenizer: Path, device: str = "cpu") -> None:
+        self._session = open_session(model.read_bytes(), device)
         self.tokenizer = Tokenizer.from_buffer(tokenizer.read_bytes())
         self.tokenizer.no_padding()
         self._opening, self._closing = self.tokenizer.encode("").ids
@@ -55,8 +55,13 @@ class Encoder:
         return np.add.reduceat(encoded, firsts) * np.array(scales, np.float32)[:, None]
 
 
+def load_encoder(spec: EncoderSpec, device: str = "cpu") -> Encoder:
+    return _load_once(spec, device)
+
+
 @lru_cache(maxsize=2)
-def load_encoder(spec: EncoderSpec) -> Encoder:
+def _load_once(spec: EncoderSpec, device: str) -> Encoder:
     return ENCODER_FORMAT.read(
-        cached_encoder(spec), lambda files: Encoder(files / "encoder.onnx", files / TOKENIZER_FILE)
+        cached_encoder(spec),
+        lambda files: Encoder(files / "encoder.onnx", files / TOKENIZER_FILE, device),
     )

@@ -10,6 +10,7 @@ from xxhash import xxh3_64
 
 from askgraph.storage import cache_folder, checksum, replacing
 from askgraph.training.presets import Settings
+from askgraph.training.processes import on_main
 
 
 def checkpoint_path(settings: Settings, seed: object, examples: Iterable[object]) -> Path:
@@ -24,19 +25,20 @@ def checkpoint_path(settings: Settings, seed: object, examples: Iterable[object]
 def save_checkpoint(
     path: Path, module: nn.Module, optimiser: torch.optim.Optimizer, step: int
 ) -> None:
-    tensors = {f"weights/{name}": tensor.clone() for name, tensor in module.state_dict().items()}
+    weights = module.state_dict().items()
+    tensors = {f"weights/{name}": tensor.to("cpu", copy=True) for name, tensor in weights}
     for number, state in optimiser.state_dict()["state"].items():
-        tensors |= {f"{number}/{name}": tensor for name, tensor in state.items()}
+        tensors |= {f"{number}/{name}": tensor.cpu() for name, tensor in state.items()}
     with replacing(path) as file:
         file.write(safetensors.torch.save(tensors | {"run/step": torch.tensor(step)}))
 
 
 def resume(path: Path, module: nn.Module, optimiser: torch.optim.Optimizer) -> int:
     """Restore the checkpoint at `path`, if there is one, and return how many steps are done."""
-    if not path.exists():
+    if not (content := on_main(lambda: path.read_bytes() if path.exists() else b"")):
         return 0
     groups: dict[str, dict[str, Tensor]] = {}
-    for key, tensor in safetensors.torch.load_file(path).items():
+    for key, tensor in safetensors.torch.load(content).items():
         group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = tensor.clone()
     module.load_state_dict(groups.pop("weights"))

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from askgraph.evaluation.metrics import truth_of
 from askgraph.pipeline.candidates import Candidate
 from askgraph.pipeline.engine import Engine
-from askgraph.progress import track
 from askgraph.training.lessons import Lesson
+from askgraph.training.processes import map_shared
 
 NO_RIGHT_CANDIDATE = "no question has an answer among its candidates"
 
@@ -37,11 +37,10 @@ def with_candidates(engine: Engine, lessons: Sequence[Lesson]) -> list[Lesson]:
 
 
 def prepare_exercises(engine: Engine, lessons: Sequence[Lesson]) -> list[Exercise]:
-    exercises = []
-    for lesson in track(lessons, "Collecting candidates"):
+    def exercise(lesson: Lesson) -> Exercise:
         question = lesson.question
         candidates = engine.gather(question, partial(lesson.link, engine)).candidates
         labels = [truth_of(question, candidate.position, candidate.id) for candidate in candidates]
-        if candidates:
-            exercises.append(Exercise(question.text, candidates, np.array(labels, np.float32)))
-    return exercises
+        return Exercise(question.text, candidates, np.array(labels, np.float32))
+
+    return [e for e in map_shared(exercise, lessons, "Collecting candidates") if e.candidates]

@@ -12,11 +12,11 @@ from askgraph.evaluation.metrics import Outcome, require_answers
 from askgraph.graph.backend import Backend, Ints
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.linked import Linked
-from askgraph.progress import track
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs
 from askgraph.readers.relation_sentences import RelationSentence, read_relation_sentences
 from askgraph.training.presets import Settings
+from askgraph.training.processes import map_shared, track
 
 log = logging.getLogger("askgraph")
 
@@ -83,6 +83,7 @@ def relation_sentences(settings: Settings) -> list[RelationSentence]:
 
 
 def sit(engine: Engine, lessons: Sequence[Lesson], with_topics: bool) -> list[Outcome]:
-    return [
-        Outcome.of(engine, lesson.link(engine, with_topics)) for lesson in track(lessons, "Dev")
-    ]
+    def outcome(lesson: Lesson) -> Outcome:
+        return Outcome.of(engine, lesson.link(engine, with_topics))
+
+    return map_shared(outcome, lessons, "Dev")

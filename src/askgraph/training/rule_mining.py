@@ -6,8 +6,8 @@ from scipy.optimize import minimize
 from askgraph.graph.arrays import join, locate, run_bounds
 from askgraph.graph.backend import Ints
 from askgraph.graph.index import Index
-from askgraph.progress import track
 from askgraph.search.inference import Chances, RandomWalks, RuleSet, link_name
+from askgraph.training.processes import track
 
 _MIN_SOURCES = 5
 _SAMPLED_SOURCES = 150

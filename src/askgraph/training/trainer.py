@@ -112,7 +112,7 @@ def _fit_with_rules(
         Engine(graph, replace(model, **guessing)), lessons, dev, settings, random
     )
     log.info("training again, with guesses only as a last resort")
-    with torch.random.fork_rng():
+    with torch.random.fork_rng(devices=[]):
         try:
             stored, stored_score = fit_match(Engine(graph, model), lessons, dev, settings, random)
         except AskGraphError:  # no stored chain answers any question

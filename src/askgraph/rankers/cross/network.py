@@ -29,8 +29,12 @@ class CrossNetwork(nn.Module):
         """Three [batch, tokens] to logits [batch]."""
         return self.head(self.encoder(ids, mask, segments)[:, 0]).squeeze(1)
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.head.parameters()).device
+
     def logits(self, batch: list[Tokens]) -> Tensor:
-        return self(*map(torch.from_numpy, pad(batch).values())).float()
+        return self(*(torch.from_numpy(a).to(self.device) for a in pad(batch).values())).float()
 
     def export(self) -> CrossModel:
         return CrossModel(self.writer.layout, self.tokenizer_json, export_text_network(self))

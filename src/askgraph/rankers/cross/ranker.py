@@ -20,9 +20,9 @@ class CrossModel:
 
 
 class CrossRanker:
-    def __init__(self, model: CrossModel) -> None:
+    def __init__(self, model: CrossModel, device: str = "cpu") -> None:
         self._writer = PairWriter(model.tokenizer, model.layout)
-        self._session = open_session(model.network)
+        self._session = open_session(model.network, device)
         self._inputs = [declared.name for declared in self._session.get_inputs()]
 
     def logits(

@@ -49,7 +49,7 @@ class GraphSide(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         roles, kinds = batch["roles"], batch["kinds"]
         nodes, edges = self.roles(roles), self.kinds(kinds)
-        numbers = torch.arange(roles.shape[1])[:, None]
+        numbers = torch.arange(roles.shape[1], device=roles.device)[:, None]
         heads, tails = (
             ((batch["ends"][:, None, :, end] == numbers) & (kinds[:, None] > 0)).float()
             for end in range(2)
@@ -110,7 +110,7 @@ class FusionNetwork(nn.Module):
         """At a `rivalry` of 1 the sigmoid of this is a softmax over a question's candidates and
         "none of them". Questions with several right answers lower it; at 0 each stands alone.
         """
-        numbers = torch.arange(logits.shape[0])
+        numbers = torch.arange(logits.shape[0], device=logits.device)
         is_rival = (questions[:, None] == questions) & (numbers[:, None] != numbers)
         rivals = nn.functional.pad(logits + EXCLUDED * (1 - is_rival.float()), (1, 0))
         return logits - self.rivalry * rivals.logsumexp(1)
@@ -126,8 +126,8 @@ class _Ensemble(nn.Module):
         return torch.stack([member(batch)[0] for member in self.members]).mean(0)
 
 
-def as_batch(arrays: Arrays) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+def as_batch(arrays: Arrays, device: torch.device | str = "cpu") -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
 
 def export_members(members: Sequence[FusionNetwork], example: Arrays) -> bytes:

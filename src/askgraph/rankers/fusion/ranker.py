@@ -21,10 +21,12 @@ class FusionModel:
 
 
 class FusionRanker:
-    def __init__(self, model: FusionModel) -> None:
+    def __init__(self, model: FusionModel, device: str = "cpu") -> None:
         self._reads = model.reads
-        self.encoder = open_text_encoder(model.tokenizer, model.reads.max_tokens, model.encoder)
-        self._session = open_session(model.network)
+        self.encoder = open_text_encoder(
+            model.tokenizer, model.reads.max_tokens, model.encoder, device
+        )
+        self._session = open_session(model.network, device)
         self._inputs = [declared.name for declared in self._session.get_inputs()]
 
     def logits(self, question: str, subgraphs: Sequence[Subgraph]) -> NDArray[np.float64]:

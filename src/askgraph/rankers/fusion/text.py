@@ -56,9 +56,9 @@ class TextWriter:
 class TextEncoder:
     """One text a pass: int8 activations share a scale, so a batch would change the results."""
 
-    def __init__(self, writer: TextWriter, network: bytes) -> None:
+    def __init__(self, writer: TextWriter, network: bytes, device: str) -> None:
         self.writer = writer
-        self._session = open_session(network)
+        self._session = open_session(network, device)
         self._inputs = [declared.name for declared in self._session.get_inputs()]
         self.vector = lru_cache(_CACHED_NAMES)(self._vector)
 
@@ -73,5 +73,7 @@ class TextEncoder:
 
 
 @lru_cache(maxsize=2)
-def open_text_encoder(tokenizer_json: str, max_tokens: int, network: bytes) -> TextEncoder:
-    return TextEncoder(TextWriter(tokenizer_json, max_tokens), network)
+def open_text_encoder(
+    tokenizer_json: str, max_tokens: int, network: bytes, device: str = "cpu"
+) -> TextEncoder:
+    return TextEncoder(TextWriter(tokenizer_json, max_tokens), network, device)

@@ -31,9 +31,12 @@ class DescribedSchema(NamedTuple):
 
 
 class MatchRanker:
-    def __init__(self, parts: Mapping[str, bytes], vectoriser: Vectoriser) -> None:
+    def __init__(
+        self, parts: Mapping[str, bytes], vectoriser: Vectoriser, device: str = "cpu"
+    ) -> None:
         self.vectoriser = vectoriser
-        self._words, self._relations, self._hops = (open_session(parts[name]) for name in PARTS)
+        sessions = (open_session(parts[name], device) for name in PARTS)
+        self._words, self._relations, self._hops = sessions
 
     def describe(self, schema: Schema, synonyms: Synonyms) -> DescribedSchema:
         relations = schema.hop_relations()

@@ -11,10 +11,11 @@ from torch.nn import functional
 from askgraph.rankers.cross.inputs import Tokens
 from askgraph.rankers.cross.network import CrossNetwork
 from askgraph.training.cross.pairs import Pair
-from askgraph.training.descent import Run, descend, mixed_precision
+from askgraph.training.descent import Run, descend
 from askgraph.training.presets import Settings
+from askgraph.training.processes import mixed_precision, own_share
 
-_CHUNK = 16
+_CHUNK = {"cpu": 16, "cuda": 64}
 
 
 def schedule(
@@ -43,17 +44,18 @@ def fit_cross(
 
 
 def _backward(network: CrossNetwork, pairs: list[Pair]) -> float:
+    own, size = own_share(pairs), _CHUNK[network.device.type]
     chosen = sorted(
-        zip(hardest(network, pairs), (p.is_true for p in pairs)), key=lambda p: len(p[0].ids)
+        zip(hardest(network, own), (p.is_true for p in own)), key=lambda p: len(p[0].ids)
     )
     network.train()
     total = 0.0
     # Chunks of like length waste little on padding, and keep a large batch within memory.
-    for first in range(0, len(chosen), _CHUNK):
-        batch, labels = zip(*chosen[first : first + _CHUNK])
-        with mixed_precision():
+    for first in range(0, len(chosen), size):
+        batch, labels = zip(*chosen[first : first + size])
+        with mixed_precision(network.device):
             logits = network.logits(list(batch))
-        targets = torch.tensor(labels, dtype=torch.float32)
+        targets = logits.new_tensor(labels)
         loss = functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum") / len(
             pairs
         )
@@ -66,9 +68,10 @@ def hardest(network: CrossNetwork, pairs: Sequence[Pair]) -> list[Tokens]:
     """Of each pair's options, the one that the network now scores highest."""
     contested = [tokens for pair in pairs if len(pair.options) > 1 for tokens in pair.options]
     logits: dict[Tokens, float] = {}
+    size = _CHUNK[network.device.type]
     network.eval()
-    with torch.no_grad(), mixed_precision():
-        for first in range(0, len(contested), _CHUNK):
-            batch = contested[first : first + _CHUNK]
+    with torch.no_grad(), mixed_precision(network.device):
+        for first in range(0, len(contested), size):
+            batch = contested[first : first + size]
             logits.update(zip(batch, network.logits(batch).tolist()))
     return [max(pair.options, key=lambda tokens: logits.get(tokens, 0.0)) for pair in pairs]

@@ -16,7 +16,6 @@ from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.evidence import name_walk
 from askgraph.pipeline.linked import CANDIDATES
 from askgraph.pipeline.model import Model
-from askgraph.progress import track
 from askgraph.rankers.cross.inputs import NamedPath, PairWriter
 from askgraph.rankers.cross.network import CrossNetwork
 from askgraph.rankers.cross.ranker import CrossModel, CrossRanker
@@ -27,6 +26,7 @@ from askgraph.training.cross.pairs import CandidateSet, Pair, QuestionPairs
 from askgraph.training.exercises import NO_RIGHT_CANDIDATE, Exercise
 from askgraph.training.lessons import Lesson, relation_sentences, starting_points
 from askgraph.training.presets import Settings
+from askgraph.training.processes import track
 
 log = logging.getLogger("askgraph")
 _BLENDS = [

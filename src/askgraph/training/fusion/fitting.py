@@ -14,8 +14,9 @@ from askgraph.rankers.cross.inputs import pad
 from askgraph.rankers.fusion.inputs import Inputs, collate
 from askgraph.rankers.fusion.network import FusionNetwork, as_batch
 from askgraph.rankers.pretrained import PretrainedEncoder
-from askgraph.training.descent import Run, descend, mixed_precision
+from askgraph.training.descent import Run, descend
 from askgraph.training.presets import Settings
+from askgraph.training.processes import mixed_precision, own_share
 
 _CLUE_RATE = 2e-2
 # Like `restraint`, a prior: it weighs less as the questions grow in number.
@@ -35,10 +36,11 @@ class Learner(nn.Module):
         self.network, self.encoder = network, encoder
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        batch = as_batch(inputs.arrays)
+        device = self.network.bias.device
+        batch = as_batch(inputs.arrays, device)
         if self.encoder and inputs.texts:
-            tokens = as_batch(pad(inputs.texts))
-            with mixed_precision():
+            tokens = as_batch(pad(inputs.texts), device)
+            with mixed_precision(device):
                 batch |= {"states": self.encoder(**tokens), "mask": tokens["mask"]}
         return self.network(batch)
 
@@ -58,15 +60,18 @@ def fit_fusion(learner: Learner, examples: Sequence[Example], settings: Settings
     batches = batches[: settings.max_steps or None]
 
     def backward(batch: Sequence[Example]) -> float:
-        logits, learned = learner(collate([example.inputs for example in batch]))
-        labels = torch.from_numpy(np.concatenate([example.labels for example in batch]))
+        if not (own := own_share(batch)):
+            return 0.0
+        logits, learned = learner(collate([example.inputs for example in own]))
+        labels = logits.new_tensor(np.concatenate([example.labels for example in own]))
+        share = len(labels) / sum(len(example.labels) for example in batch)
         known = ~labels.isnan()
         loss = nn.functional.binary_cross_entropy_with_logits(
             logits[known], labels[known], reduction="sum"
         )
         prior = _CLUE_PRIOR * network.clue_weights.square().sum()
         prior = prior + settings.restraint * learned.square().mean()
-        (loss / size + prior / len(examples)).backward()
+        (loss / size + share * prior / len(examples)).backward()
         return loss.item() / len(batch)
 
     descend(learner.train(), optimiser, batches, backward, replace(run, steps=len(batches)))

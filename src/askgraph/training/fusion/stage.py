@@ -12,7 +12,6 @@ import torch
 from numpy.typing import NDArray
 
 from askgraph.errors import AskGraphError
-from askgraph.progress import track
 from askgraph.rankers.fusion.inputs import Reads, collate, write_inputs
 from askgraph.rankers.fusion.network import Design, FusionNetwork, export_members
 from askgraph.rankers.fusion.ranker import FusionModel
@@ -26,6 +25,7 @@ from askgraph.training.fusion import pretraining
 from askgraph.training.fusion.fitting import Example, Learner, fit_fusion
 from askgraph.training.lessons import Lesson, relation_sentences, starting_points
 from askgraph.training.presets import Settings
+from askgraph.training.processes import track
 
 _PRETRAINING_EPOCHS = 2
 _MIN_SPREAD = 0.05

@@ -1,11 +1,13 @@
 """Rounds of mining examples and fitting them, until dev stops improving."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from operator import methodcaller
 from random import Random
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_avg_fn
@@ -14,7 +16,6 @@ from askgraph.errors import AskGraphError
 from askgraph.evaluation.metrics import report
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
-from askgraph.progress import track
 from askgraph.rankers.match.export import export_network, import_network
 from askgraph.rankers.match.inputs import RelationInputs
 from askgraph.rankers.match.network import MatchNetwork
@@ -23,6 +24,7 @@ from askgraph.training.match.examples import Batch, Example, collate
 from askgraph.training.match.loss import descend
 from askgraph.training.match.mining import Miner
 from askgraph.training.presets import Settings
+from askgraph.training.processes import accelerator, map_shared, own_share, track
 
 T = TypeVar("T")
 log = logging.getLogger("askgraph")
@@ -36,6 +38,12 @@ _CLUE_LEARNING_RATE = 2e-2
 _AVERAGING = 0.97
 
 
+class _Mined(NamedTuple):
+    example: Example
+    relations: RelationInputs
+    schema: int | None  # the same for examples on the same graph
+
+
 def fit_match(
     engine: Engine,
     lessons: Sequence[Lesson],
@@ -44,8 +52,10 @@ def fit_match(
     random: Random,
 ) -> tuple[Model, float]:
     """The model of the best round (the latest among equals), and its dev score."""
+    # Fresh from the model's files, it is the same in every process.
     network = import_network(engine.model.parts, engine.model.clue_weights)
-    average = AveragedModel(network, avg_fn=get_ema_avg_fn(_AVERAGING))
+    average = AveragedModel(network, avg_fn=get_ema_avg_fn(_AVERAGING))  # stays on the CPU
+    network.to(accelerator().device)
     weights = [weight for weight in network.parameters() if weight is not network.clue_weights]
     groups: list[dict[str, Any]] = [
         {"params": weights},
@@ -55,12 +65,17 @@ def fit_match(
     optimiser = torch.optim.Adam(groups, rate, fused=True)
 
     best, best_score, best_round = engine.model, _dev_score(engine, dev), 0
-    miners = _shuffled_forever(list(map(Miner, lessons)), random)
+    miners, order = list(map(Miner, lessons)), _shuffled_forever(range(len(lessons)), random)
     for number in range(1, settings.rounds + 1):
-        drawn = list(islice(miners, min(len(lessons), QUESTIONS_PER_ROUND)))
-        mined = list(
-            filter(None, (m.mine(engine) for m in track(drawn, f"Round {number}: search")))
-        )
+        drawn = list(islice(order, min(len(lessons), QUESTIONS_PER_ROUND)))
+        # A miner remembers earlier rounds, so it stays with one process.
+        work = methodcaller("mine", engine)
+        found = map_shared(work, [miners[n] for n in drawn], f"Round {number}: search", drawn)
+        mined = [
+            _Mined(pair[0], pair[1], None if lessons[n].question.facts is None else place)
+            for place, (n, pair) in enumerate(zip(drawn, found))
+            if pair
+        ]
         if not mined:
             raise AskGraphError(
                 "no query of up to three hops leads from any question's topic to its answers; "
@@ -69,9 +84,8 @@ def fit_match(
         examples = _shuffled_forever(mined, random)
         steps = max(_MIN_STEPS_PER_ROUND, len(mined) // _BATCH_SIZE)
         for _ in track(range(steps), f"Round {number}: fit"):
-            descend(
-                network, optimiser, _batches(list(islice(examples, min(_BATCH_SIZE, len(mined)))))
-            )
+            batch = list(islice(examples, min(_BATCH_SIZE, len(mined))))
+            descend(network, optimiser, *_own_batches(batch))
             average.update_parameters(network)
 
         parts, clue_weights = export_network(cast(MatchNetwork, average.module))
@@ -99,12 +113,14 @@ def _dev_score(engine: Engine, dev: Sequence[Lesson]) -> float:
     return (metrics.get("hits@1", metrics["f1"]) + metrics["f1"]) / 2
 
 
-def _batches(mined: Sequence[tuple[Example, RelationInputs]]) -> list[Batch]:
-    """One for each schema: questions that bring their own graphs share none."""
-    groups: dict[int, tuple[list[Example], RelationInputs]] = {}
-    for example, relations in mined:
-        groups.setdefault(id(relations), ([], relations))[0].append(example)
-    return [collate(*group) for group in groups.values()]
+def _own_batches(mined: Sequence[_Mined]) -> tuple[list[Batch], list[float]]:
+    """This process's batch for each schema, and its share of the loss. Schemas weigh alike."""
+    sizes = Counter(one.schema for one in mined)
+    groups: dict[int | None, tuple[list[Example], RelationInputs]] = {}
+    for example, relations, schema in own_share(mined):
+        groups.setdefault(schema, ([], relations))[0].append(example)
+    shares = [len(group[0]) / sizes[schema] / len(sizes) for schema, group in groups.items()]
+    return [collate(*group) for group in groups.values()], shares
 
 
 def _shuffled_forever(items: Sequence[T], random: Random) -> Iterator[T]:

@@ -1,9 +1,11 @@
 """The objective: right chains above "no answer" (a score of 0), and that above wrong ones."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import torch
+from accelerate.utils import send_to_device  # type: ignore[import-untyped]
 from torch import Tensor
 from torch.nn import functional
 
@@ -11,6 +13,7 @@ from askgraph.linking.readings import CLUE_WEIGHTS
 from askgraph.rankers.match.network import EXCLUDED, MatchNetwork
 from askgraph.search.scores import MAX_HOPS, SLOTS
 from askgraph.training.match.examples import UNKNOWN, Batch
+from askgraph.training.processes import sum_gradients
 
 _ABSENCE_WEIGHT = 0.2
 _SPAN_WEIGHT = 0.5
@@ -104,14 +107,31 @@ def _with_none(scores: Tensor) -> Tensor:
     return functional.softplus(scores.logsumexp(1))
 
 
+def weighted_loss(
+    network: MatchNetwork, batches: Sequence[Batch], shares: Sequence[float]
+) -> Tensor:
+    device = network.clue_weights.device
+    # Under a device, constants are made on it. That slows every call, so the CPU goes without.
+    with nullcontext() if device.type == "cpu" else device:
+        losses = torch.stack([loss(network, send_to_device(batch, device)) for batch in batches])
+    return (losses * losses.new_tensor(shares)).sum()
+
+
 def descend(
-    network: MatchNetwork, optimiser: torch.optim.Optimizer, batches: Sequence[Batch]
+    network: MatchNetwork,
+    optimiser: torch.optim.Optimizer,
+    batches: Sequence[Batch],
+    shares: Sequence[float] = (),
 ) -> float:
-    """Take one step, and return the loss before it."""
+    """Take one step, and return the loss before it. Batches weigh their `shares`, or alike."""
     network.train()
     optimiser.zero_grad()
-    value = torch.stack([loss(network, batch) for batch in batches]).mean()
-    value.backward()
+    value = 0.0
+    if batches:
+        total = weighted_loss(network, batches, shares or [1 / len(batches)] * len(batches))
+        total.backward()
+        value = total.item()
+    value = sum_gradients(network, value)
     torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
     optimiser.step()
-    return value.item()
+    return value
