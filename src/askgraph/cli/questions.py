@@ -28,7 +28,9 @@ _ERRORS_SHOWN = 5
 @app.command()
 def ask(
     graph: GraphArgument,
-    question: Annotated[str, typer.Argument(help="A question in English.")],
+    question: Annotated[
+        str | None, typer.Argument(help="A question in English. Without one, a prompt opens.")
+    ] = None,
     model: ModelOption = None,
     synonyms: SynonymsOption = None,
     topic: Annotated[
@@ -43,10 +45,18 @@ def ask(
     as_json: JsonOption = False,
 ) -> None:
     """Answer a question, and show the facts behind each answer."""
-    result = load(graph, model=model, synonyms=synonyms).ask(
-        question, topics=topic or (), candidates=candidate or (), reading=reading
-    )
-    typer.echo(result.to_json() if as_json else display.describe_result(result, sparql, readings))
+    loaded = load(graph, model=model, synonyms=synonyms)
+
+    def reply(text: str) -> str:
+        result = loaded.ask(text, topics=topic or (), candidates=candidate or (), reading=reading)
+        return result.to_json() if as_json else display.describe_result(result, sparql, readings)
+
+    if question is None:
+        from askgraph.cli.prompt import converse
+
+        converse(loaded, reply)
+    else:
+        typer.echo(reply(question))
 
 
 @app.command()

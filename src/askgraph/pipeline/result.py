@@ -1,11 +1,17 @@
 """The one form of a result, behind every interface."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 import orjson
 
 from askgraph.question import Fact
+from askgraph.storage import replacing
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass
@@ -89,3 +95,19 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         return orjson.loads(orjson.dumps(self))
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A row for each answer, or for each checked candidate, with its evidence as text."""
+        from askgraph.pipeline.frame import as_frame
+
+        return as_frame(self)
+
+    def save_svg(self, path: str | PathLike[str]) -> None:
+        """Write the drawing of the evidence that a notebook shows."""
+        with replacing(Path(path)) as file:
+            file.write(self._repr_svg_().encode())
+
+    def _repr_svg_(self) -> str:
+        from askgraph.pipeline.drawing import draw
+
+        return draw(self)
