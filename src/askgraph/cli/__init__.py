@@ -8,7 +8,7 @@ from askgraph.errors import AskGraphError
 
 
 def main() -> None:
-    from askgraph.cli import graphs, questions  # noqa: F401  # each adds its commands
+    from askgraph.cli import graphs, questions, serving  # noqa: F401  # each adds its commands
     from askgraph.cli.app import app
     from askgraph.cli.display import printable
 
