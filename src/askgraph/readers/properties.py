@@ -6,12 +6,12 @@ from urllib.parse import quote
 
 import polars as pl
 
+from askgraph.graph.blank_nodes import digests
 from askgraph.graph.facts import ROLES
 from askgraph.graph.name_fields import CERTAIN_ROLES, Role, name_role
 from askgraph.graph.options import is_listed
 from askgraph.graph.schema import CLASS_RELATIONS, spell_out
 from askgraph.graph.terms import BLANK, ENTITY
-from askgraph.readers.blank_nodes import digests
 from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
 from askgraph.readers.list_cells import bracket_mark, split_cells
 from askgraph.readers.reading import Reading

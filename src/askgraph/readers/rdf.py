@@ -14,8 +14,8 @@ import polars as pl
 from pyoxigraph import RdfFormat, parse, serialize
 
 from askgraph.errors import AskGraphError
+from askgraph.graph.blank_nodes import name_blank_nodes
 from askgraph.graph.terms import BASE, BLANK, ENTITY, LITERAL, ORIGIN, TAG, XSD
-from askgraph.readers.blank_nodes import name_blank_nodes
 from askgraph.readers.delimited import numbered_lines
 from askgraph.readers.files import MAX_LINE_BYTES, line_error, open_bytes, read_text, text_blocks
 from askgraph.readers.nested import MAX_DEPTH
