@@ -8,13 +8,14 @@ from typing import Any, TypeAlias
 
 from askgraph.api.graph import Graph, PathName
 from askgraph.graph.options import Options
-from askgraph.pipeline.indexing import build_index, open_graph, update_index
+from askgraph.graph.remote.address import is_url
+from askgraph.pipeline.indexing import build_index, cached_endpoint, open_graph, update_index
 from askgraph.pipeline.model import Model
 from askgraph.rankers.match.descriptions import Synonyms, check_synonyms
 from askgraph.readers.synonyms import read_synonyms
 
 # A file, a folder, a data frame, a dict of named frames, a NetworkX or rdflib graph, an iterable
-# of triples, or a list of any of these.
+# of triples, or a list of any of these; or else the URL of a SPARQL endpoint.
 Sources: TypeAlias = Any
 
 
@@ -55,8 +56,16 @@ def index(
 
 
 def update(folder: PathName, *, add: Sources = (), remove: Sources = ()) -> Graph:
-    """Take the facts of `remove` out of an index, and then put those of `add` in."""
-    return Graph(update_index(Path(folder), _listed(add), _listed(remove)))
+    """Take the facts of `remove` out of an index, and then put those of `add` in.
+
+    Of an endpoint, given as its index folder or its URL, the names and schema are read again.
+    """
+    return Graph(update_index(local_path(folder), _listed(add), _listed(remove)))
+
+
+def local_path(graph: PathName) -> Path:
+    """For the URL of an endpoint, its index in the cache."""
+    return cached_endpoint(str(graph), Options()) if is_url(graph) else Path(graph)
 
 
 def _listed(sources: Sources) -> list[Any]:
@@ -64,7 +73,7 @@ def _listed(sources: Sources) -> list[Any]:
         sources = list(sources)
     is_several = isinstance(sources, list | tuple) and not any(map(_is_row, sources[:1]))
     listed = sources if is_several else [sources]
-    return [Path(source) if isinstance(source, str | PathLike) else source for source in listed]
+    return [Path(s) if isinstance(s, str | PathLike) and not is_url(s) else s for s in listed]
 
 
 def _is_row(item: Any) -> bool:

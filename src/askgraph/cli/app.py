@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from askgraph.api.sources import local_path
+
 app = typer.Typer(
     help="Ask your own knowledge graph a question in English.",
     no_args_is_help=True,
@@ -12,10 +14,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_GRAPH_HELP = "An index folder, or a source file to index into the cache."
-GraphArgument = Annotated[Path, typer.Argument(help=_GRAPH_HELP)]
+_GRAPH_HELP = "An index folder; or a source file or SPARQL endpoint, to index into the cache."
+GraphArgument = Annotated[
+    Path, typer.Argument(help=_GRAPH_HELP, parser=local_path, metavar="GRAPH")
+]
 GraphOption = Annotated[
-    Path | None, typer.Option(help=f"{_GRAPH_HELP} Omit it where questions bring their own.")
+    Path | None,
+    typer.Option(
+        help=f"{_GRAPH_HELP} Omit it where questions bring their own.",
+        parser=local_path,
+        metavar="GRAPH",
+    ),
 ]
 QuestionsOption = Annotated[Path, typer.Option(help="A question file.")]
 ModelOption = Annotated[

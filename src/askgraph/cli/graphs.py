@@ -24,7 +24,10 @@ _Fields = list[str] | None
 
 @app.command()
 def index(
-    sources: Annotated[list[Path], typer.Argument(help="Graph files, tables, or folders of them.")],
+    sources: Annotated[
+        list[str],
+        typer.Argument(help="Graph files, tables, folders of them, or a SPARQL endpoint."),
+    ],
     out: Annotated[Path, typer.Option(help="The index folder to write.")],
     keep_percent: Annotated[int, typer.Option(help="Drop facts, to study missing ones.")] = 100,
     language: Annotated[str, _guess("The language of labels.", metavar="TAG")] = "en",
@@ -40,7 +43,7 @@ def index(
     lists: Annotated[_Fields, _guess("Its cells hold several values.", "--list")] = None,
     link: Annotated[_Fields, _guess("It refers to rows of TABLE.", metavar="FIELD=TABLE")] = None,
 ) -> None:
-    """Build an index from source files."""
+    """Build an index from source files, or of an endpoint's names and schema."""
     if unpaired := [given for given in link or () if "=" not in given]:
         raise AskGraphError(f"--link takes FIELD=TABLE, not {unpaired[0]!r}")
     listed = (name, not_name, types, key, text, value, lists)
@@ -53,11 +56,11 @@ def index(
 
 @app.command()
 def update(
-    folder: Annotated[Path, typer.Argument(help="An index folder.")],
-    add: Annotated[list[Path] | None, typer.Option(help="A source of facts to add.")] = None,
-    remove: Annotated[list[Path] | None, typer.Option(help="A source of facts to drop.")] = None,
+    folder: Annotated[str, typer.Argument(help="An index folder, or a SPARQL endpoint.")],
+    add: Annotated[list[str] | None, typer.Option(help="A source of facts to add.")] = None,
+    remove: Annotated[list[str] | None, typer.Option(help="A source of facts to drop.")] = None,
 ) -> None:
-    """Remove facts from an index, and add others."""
+    """Remove facts from an index, and add others; or read an endpoint's names again."""
     details = api.update(folder, add=add or [], remove=remove or []).info()
     _report(details, f"{folder} now has {graph_display.describe_counts(details['counts'])}")
 

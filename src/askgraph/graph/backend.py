@@ -7,15 +7,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.graph.name_keys import NameEntry
-from askgraph.graph.schema import Schema
+from askgraph.graph.schema import CLASS_RELATIONS, Schema
 
 Ints = NDArray[np.integer[Any]]
+
+
+def class_links(schema: Schema) -> list[int]:
+    """The links from a member to its class."""
+    return [
+        2 * n for n, relation in enumerate(schema.relations) if relation.name in CLASS_RELATIONS
+    ]
+
+
+class Outline(Protocol):
+    """The graph's shape at indexing, for judging what is usual. Reading it costs no request."""
+
+    def links(self, nodes: Ints) -> Ints: ...
+
+    def sources_of(self, link: int) -> Ints: ...
+
+    def classes(self, nodes: Ints, link: int) -> Ints:
+        """Where one of the `class_links` leads from `nodes`."""
 
 
 class Backend(Protocol):
     """Calls take a whole frontier (sorted, distinct nodes), so that a graph can be remote."""
 
     schema: Schema
+    outline: Outline
+
+    def renew(self) -> bool:
+        """Start a question by forgetting the facts read so far. Whether they could have changed."""
 
     def links(self, nodes: Ints) -> Ints:
         """The links that leave any of `nodes`, possibly repeated."""
@@ -27,7 +49,7 @@ class Backend(Protocol):
         """Every edge that leaves `nodes`: its source's position, its link and its target."""
 
     def degrees(self, nodes: Ints) -> Ints:
-        """The number of edges at each node."""
+        """The number of edges at each node, at indexing."""
 
     def sources_of(self, link: int) -> Ints:
         """Every node that `link` leaves, sorted."""

@@ -5,8 +5,9 @@ Nodes are numbered in the order of their terms.
 
 import json
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from askgraph.graph.adjacency import Adjacency
 from askgraph.graph.array_store import ArrayStore, map_array
-from askgraph.graph.backend import Ints
+from askgraph.graph.backend import Ints, Outline
 from askgraph.graph.name_keys import NameEntry
 from askgraph.graph.name_lookup import NameLookup
 from askgraph.graph.nodes import Nodes
@@ -46,7 +47,8 @@ class Index(Adjacency):
         self.nodes = Nodes(arrays)
         self._terms = self.nodes.terms
         self._lookup = NameLookup(arrays, self.nodes)
-        self.describe = lru_cache(_CACHED_NODES)(self._describe)
+        self.outline: Outline = self
+        self.describe: Callable[[int], tuple[str, str]] = lru_cache(_CACHED_NODES)(self._describe)
 
     @classmethod
     def open(cls, folder: Path) -> "Index":
@@ -57,7 +59,17 @@ class Index(Adjacency):
         manifest = json.loads((generation / "manifest.json").read_bytes())
         listed = manifest["arrays"].items()
         arrays = {name: map_array(generation, name, dtype) for name, dtype in listed}
+        if "endpoint" in manifest:
+            from askgraph.graph.remote.index import RemoteIndex
+
+            return RemoteIndex(arrays, manifest, generation)
         return cls(arrays, manifest, generation)
+
+    def renew(self) -> bool:
+        return False
+
+    def classes(self, nodes: Ints, link: int) -> Ints:
+        return self.edges(nodes, link)[1]
 
     def values(self, nodes: Ints) -> NDArray[np.float64]:
         return self.nodes.values(nodes)
@@ -66,20 +78,25 @@ class Index(Adjacency):
         return self._terms[node]
 
     def _describe(self, node: int) -> tuple[str, str]:
-        identifier = term_id(self._terms[node])
-        return identifier, self._held_values(node) or self.nodes.label(node)
+        return term_id(self.term(node)), self._held_values(node) or self._label(node)
+
+    def _label(self, node: int) -> str:
+        return self.nodes.label(node)
+
+    def _is_unnamed(self, node: int) -> bool:
+        return self.nodes.unnamed.item(node)
 
     def _held_values(self, node: int) -> str:
         """An unnamed node is shown as the values that it holds."""
-        if not self.nodes.unnamed[node]:
+        if not self._is_unnamed(node):
             return ""
         nodes = np.array([node])
         held: list[int] = []
         for link in self.links(nodes).tolist():
             if not link & 1 and len(held) < _FACTS_IN_LABEL:
-                tails = self.edges(nodes, link)[1]
-                held += tails[~self.nodes.unnamed[tails]][: _FACTS_IN_LABEL - len(held)].tolist()
-        return f"[{', '.join(map(self.nodes.label, held))}]" if held else ""
+                named = filterfalse(self._is_unnamed, map(int, self.edges(nodes, link)[1]))
+                held += islice(named, _FACTS_IN_LABEL - len(held))
+        return f"[{', '.join(map(self._label, held))}]" if held else ""
 
     def find(self, identifier: str) -> list[int]:
         found = (self.nodes.number(kind + identifier) for kind in (ENTITY, BLANK))

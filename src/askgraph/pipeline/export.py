@@ -10,6 +10,7 @@ import polars as pl
 from askgraph.errors import AskGraphError
 from askgraph.graph.changes import terms_of
 from askgraph.graph.index import Index
+from askgraph.graph.remote.index import RemoteIndex
 from askgraph.graph.string_blocks import joined_bytes
 from askgraph.graph.terms import BASE, BLANK, ENTITY, ORIGIN
 from askgraph.progress import track
@@ -21,6 +22,8 @@ _RELATIVE = re.compile(r"<(?![A-Za-z][A-Za-z0-9+.-]*:)(/?)([^<>]*)>$")
 
 
 def export(index: Index, path: Path) -> None:
+    if isinstance(index, RemoteIndex):
+        raise AskGraphError(f"the facts are at {index.endpoint.url}; export them from that server")
     if not path.name.lower().removesuffix(".gz").endswith((".nt", ".ttl")):
         raise AskGraphError(
             f"{path}: a graph is exported as N-Triples; end the name in .nt or .nt.gz"

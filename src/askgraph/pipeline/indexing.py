@@ -4,6 +4,7 @@ import contextlib
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from xxhash import xxh3_64_hexdigest
 from askgraph.errors import AskGraphError
 from askgraph.graph.index import INDEX_FORMAT, Index
 from askgraph.graph.options import Options
+from askgraph.graph.remote.address import checked_url, is_url
 from askgraph.question import Fact
 from askgraph.readers.folders import files_in
 from askgraph.storage import cache_folder, checksum
@@ -31,6 +33,10 @@ def build_index(
     from askgraph.readers.sources import read_sources, thin_out
 
     INDEX_FORMAT.check_writable(folder)
+    if url := _endpoint_among(sources):
+        if keep_percent != 100:
+            raise AskGraphError("an endpoint's facts are read live, so none can be dropped")
+        return _index_endpoint(url, folder, options or Options())
     described, reading = _describe(sources), Reading(options or Options())
     facts = read_sources(sources, reading)
     thin_out(facts, keep_percent, reading.options)
@@ -39,16 +45,47 @@ def build_index(
     return Index.open(folder)
 
 
+def _index_endpoint(url: str, folder: Path, options: Options) -> Index:
+    from askgraph.graph.facts import FactTable
+    from askgraph.graph.remote.download import download
+    from askgraph.graph.remote.endpoint import Endpoint
+    from askgraph.graph.remote.outline import reduce_to_outline
+    from askgraph.readers.reading import Reading
+
+    layout = f"a SPARQL endpoint, on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC"
+    reading = Reading(options, read=[{"source": url, "as": layout}])
+    facts = FactTable.encode(download(Endpoint(url)))
+    reading.check_options(facts.pairs)
+    with INDEX_FORMAT.write(folder) as generation:
+        _fill(generation, facts, [{"name": url, "checksum": None}], reading)
+        reduce_to_outline(generation, url)
+    return Index.open(folder)
+
+
+def _endpoint_among(sources: Sequence[Any]) -> str | None:
+    if not any(map(is_url, sources)):
+        return None
+    if len(sources) > 1:
+        raise AskGraphError("an endpoint cannot be joined with other sources; give it alone")
+    return checked_url(sources[0])
+
+
 def update_index(folder: Path, add: Sequence[Any], remove: Sequence[Any]) -> Index:
-    """Removals come first, so a changed row may be in both."""
+    """Removals come first, so a changed row may be in both. An endpoint is read again."""
     from askgraph.graph.changes import facts_of, remove_facts
+    from askgraph.graph.remote.index import RemoteIndex
     from askgraph.readers.reading import Reading
     from askgraph.readers.sources import read_sources
 
+    if isinstance(old := Index.open(folder), RemoteIndex):
+        if add or remove:
+            raise AskGraphError(f"the facts are at {old.endpoint.url}; change them on that server")
+        return _index_endpoint(old.endpoint.url, folder, Options(**old.reading["options"]))
+    if any(map(is_url, [*add, *remove])):
+        raise AskGraphError("an endpoint cannot be added to an index or removed from one")
     if not add and not remove:
         raise AskGraphError("give something to add or to remove")
     described = _describe([*add, *remove])
-    Index.open(folder)
     # Reading under the lock keeps two updates from each starting at the same old index.
     with INDEX_FORMAT.write(folder) as generation:
         old = Index.open(folder)
@@ -81,7 +118,10 @@ def open_graph(sources: Sequence[Any], options: Options | None = None) -> Index:
         if options not in (None, Options()):
             raise AskGraphError(f"{paths[0]} is an index already; options apply to source files")
         return Index.open(paths[0])
-    described, options = _describe(sources), options or Options()
+    options = options or Options()
+    if url := _endpoint_among(sources):
+        return Index.open(cached_endpoint(url, options))
+    described = _describe(sources)
     if len(paths) < len(sources):
         from askgraph.graph.build import index_in_memory
         from askgraph.readers.reading import Reading
@@ -91,13 +131,26 @@ def open_graph(sources: Sequence[Any], options: Options | None = None) -> Index:
         index = index_in_memory(facts, options, reading.save(None))
         index.sources = described
         return index
-    # Another release may read the same files better.
-    identity = [metadata.version("askgraph"), asdict(options), *(str(p.resolve()) for p in paths)]
-    folder = cache_folder() / "graphs" / xxh3_64_hexdigest(ascii(identity).encode())
+    folder = _place_in_cache([str(path.resolve()) for path in paths], options)
     with contextlib.suppress(AskGraphError):
         if (index := Index.open(folder)).sources == described:
             return index
     return build_index(paths, folder, options=options)
+
+
+def cached_endpoint(url: str, options: Options) -> Path:
+    """The folder in the cache with an endpoint's names and schema, which are read on first use."""
+    folder = _place_in_cache([url := checked_url(url)], options)
+    with contextlib.suppress(AskGraphError):
+        return INDEX_FORMAT.read(folder, lambda generation: folder)
+    _index_endpoint(url, folder, options)
+    return folder
+
+
+def _place_in_cache(sources: list[str], options: Options) -> Path:
+    # Another release may read the same sources better.
+    identity = [metadata.version("askgraph"), asdict(options), *sources]
+    return cache_folder() / "graphs" / xxh3_64_hexdigest(ascii(identity).encode())
 
 
 def index_facts(facts: Sequence[Fact]) -> Index:

@@ -5,8 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from askgraph.graph.backend import Backend, Ints
-from askgraph.graph.schema import CLASS_RELATIONS
+from askgraph.graph.backend import Backend, Ints, class_links
 from askgraph.search.execution import execute
 from askgraph.search.query import Anchor
 from askgraph.search.reached import Reached, follow, repeat, unite, without
@@ -20,9 +19,9 @@ class Peers:
     """What the nodes at the end of each link are usually like, judged from a sample when needed."""
 
     def __init__(self, graph: Backend) -> None:
-        self.graph = graph
+        self.graph, self._outline = graph, graph.outline
         relations = graph.schema.relations
-        self._class_links = [2 * n for n, r in enumerate(relations) if r.name in CLASS_RELATIONS]
+        self._class_links = class_links(graph.schema)
         kinds = (end.kind for relation in relations for end in (relation.tail, relation.head))
         self._ends_in_value = [kind in ("number", "date") for kind in kinds]
         # The schema may say that other links state the same fact as one that is asked for.
@@ -38,7 +37,7 @@ class Peers:
         self._classes_after = lru_cache(None)(lambda link: self._classes(self.sample(link)))
 
     def _sample(self, link: int) -> Ints:
-        nodes = self.graph.sources_of(link ^ 1)
+        nodes = self._outline.sources_of(link ^ 1)
         return nodes[:: len(nodes) // _SAMPLE + 1]
 
     def _links_after(self, link: int) -> NDArray[np.bool_]:
@@ -56,8 +55,12 @@ class Peers:
         return hops
 
     def links_at(self, nodes: Ints) -> NDArray[np.bool_]:
+        """As at indexing, which is enough for a sample."""
+        return self.with_equivalents(self._outline.links(nodes))
+
+    def with_equivalents(self, links: Ints) -> NDArray[np.bool_]:
         present = np.zeros(2 * len(self.graph.schema.relations), bool)
-        present[self.graph.links(nodes)] = True
+        present[links] = True
         for link, others in self.equivalents.items():
             present[link] |= present[others].any()
         return present
@@ -73,7 +76,9 @@ class Peers:
         return bool(len(own) and self.links_after(link ^ 1)[own].mean() >= _LIKENESS)
 
     def _classes(self, nodes: Ints) -> set[int]:
-        return {c for link in self._class_links for c in self.graph.edges(nodes, link)[1].tolist()}
+        return {
+            c for link in self._class_links for c in self._outline.classes(nodes, link).tolist()
+        }
 
 
 class SchemaWalker:
@@ -133,7 +138,7 @@ class Walker:
         """The hops whose first link leaves the chain's nodes."""
         hops = self._open.get((node, chain))
         if hops is None:
-            present = self.peers.links_at(self.reach(node, chain).nodes)
+            present = self.peers.with_equivalents(self.graph.links(self.reach(node, chain).nodes))
             arrival = self.graph.schema.hops[chain[-1]][-1] if chain else None
             hops = self._open[node, chain] = self.peers.hops_along(present, arrival)
         return hops

@@ -1,0 +1,1 @@
+"""The remote backend: a SPARQL endpoint, whose names and schema are indexed locally."""
