@@ -3,6 +3,7 @@
 Each counts for its weight in a query's score. The recipe fits the weights on held-out graphs.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from math import log
@@ -31,6 +32,7 @@ SIGN_WEIGHTS = {
     "everything": -3.0,  # it starts from no mention
     "further_branches": 1.5,  # of those that are surely mentions
     "same_hop_twice": -2.0,  # other than from part to whole
+    "unmarked_turn": -1.5,  # there and back, with no word such as "same" or "fellow"
     "relation_unused": -3.0,  # the question spells out a relation that the query does not follow
     "class_used": 0.5,
     "class_unused": -1.0,
@@ -45,6 +47,9 @@ SIGN_WEIGHTS = {
     "all_tied": -2.0,  # a superlative that singles nothing out
     "wrong_scale": -2.5,  # "the tallest" by a date, or "the newest" by a number
 }
+_SHARING = re.compile(
+    r"same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mates?$|like$"
+)
 _SURE = -1.5
 _USUAL_TIES = 3
 _USUAL_RELATIONS = 25
@@ -108,6 +113,8 @@ class SignReader:
                 signs["all_tied"] = len(read.reached.nodes) > cue.top + _USUAL_TIES
             elif len(group.options) > 1 and len(assembled.spine.nodes) <= 2:
                 signs["echo"] = self._is_echo(branch, group, assembled)
+            if len(branch.chain) == 2 and branch.chain[0] == branch.chain[1] ^ 1:
+                signs["unmarked_turn"] = not any(map(_SHARING.match, self._mentions.words))
             if branch.is_widened:
                 signs["widened"] = 1
             if len(set(branch.chain)) < len(branch.chain) and self._nesting.isdisjoint(

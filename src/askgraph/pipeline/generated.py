@@ -55,7 +55,9 @@ def frames(name: str, head: str = "thing", tail: str = "thing") -> tuple[Frames,
         ],
         [f"the {heads} with the {name} {{}}", f"the {heads} whose {name} is {{}}"],
     )
-    if name.endswith(("s", "ed")) and tail not in ("value", "one"):
+    if name.endswith("ed") and tail == "date":
+        forward.questions.insert(0, f"when was {{}} {name}")
+    elif name.endswith(("s", "ed")) and tail not in ("value", "date", "one"):
         forward.questions.insert(0, f"{{}} {name} which {tails}")
         backward.questions.insert(0, f"which {head} {name} {{}}")
         backward.phrases.insert(0, f"the {head} that {name} {{}}")
@@ -63,11 +65,12 @@ def frames(name: str, head: str = "thing", tail: str = "thing") -> tuple[Frames,
 
 
 def _noun(end: End) -> str:
-    return next(iter(end.classes), "thing" if end.kind in ("thing", "unnamed") else "value")
+    plain = {"thing": "thing", "unnamed": "thing", "date": "date"}.get(end.kind, "value")
+    return next(iter(end.classes), plain)
 
 
 class QuestionWriter:
-    """A plain one asks only in the best frame, and up to two hops."""
+    """A plain one asks only in the best frame."""
 
     def __init__(self, graph: Backend, random: Random, synonyms: Synonyms, is_plain: bool) -> None:
         self._graph, self._random, self._is_plain = graph, random, is_plain
@@ -82,7 +85,7 @@ class QuestionWriter:
         """They end only where the graph yields none."""
         failures = 0
         while self._hops and failures < _ATTEMPTS:
-            length = self._random.choices((0, 1, 2, 3), (0.4, 5, 3, 0 if self._is_plain else 1))[0]
+            length = self._random.choices((0, 1, 2), (0.5, 5, 2))[0]
             question = self._chain(length) if length else self._ranking()
             failures = 0 if question else failures + 1
             if question:
@@ -102,11 +105,15 @@ class QuestionWriter:
         sources = graph.sources_of(graph.schema.hops[hop][0])
         node = int(sources[random.randrange(len(sources))])
         identifier, text = graph.describe(node)
-        if len(text) > _MAX_NAME_CHARACTERS or not text[:1].isalnum():
+        is_value = self._relations[hop >> 1].end(hop ^ 1).kind in ("number", "date")
+        if is_value or len(text) > _MAX_NAME_CHARACTERS or not text[:1].isalnum():
             return None
         query: Query = Anchor(node)
         for place in range(length):
             said = self._frames(hop)
+            # Only "the owner of X" nests without sounding strange.
+            if place + 1 < length and not said.phrases[0].endswith(" of {}"):
+                return None
             text = self._pick(said.phrases if place + 1 < length else said.questions).replace(
                 "{}", text
             )
