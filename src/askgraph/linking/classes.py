@@ -38,7 +38,7 @@ class ClassNames:
         names: dict[str, str] = {}
         for number, relation in enumerate(graph.schema.relations):
             if relation.name in CLASS_RELATIONS + SUBCLASS_RELATIONS:
-                for node in graph.sources_of(2 * number + 1)[:_MAX_CLASSES].tolist():
+                for node in graph.outline.sources_of(2 * number + 1)[:_MAX_CLASSES].tolist():
                     name = spell_out(graph.describe(node)[1])
                     key = join_key(name.split())
                     # A class may be named in the plural, as a table often is.

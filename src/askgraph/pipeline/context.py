@@ -48,6 +48,11 @@ class Context:
             Reasoner(graph, model.rules, ranker.vectoriser.phrase) if model.rules else None
         )
 
+    def renew(self) -> None:
+        """An endpoint's facts are read afresh for each question."""
+        if self.graph.renew():
+            self.interpreter.membership.of.cache_clear()
+
     def read(
         self, question: Question, inputs: QuestionInputs | None = None
     ) -> tuple[ReadQuestion, Mentions]:

@@ -58,6 +58,7 @@ class Engine:
         if question.error:
             raise AskGraphError(question.error)
         context = self.context(question, graph)
+        context.renew()
         read, mentions = context.read(question, inputs)
         given = list(map(mentions.given, context.topic_nodes(question)))
         return Linked(question, context, read, mentions, given or mentions.readings())

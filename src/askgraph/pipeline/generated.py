@@ -102,7 +102,7 @@ class QuestionWriter:
     def _chain(self, length: int) -> Question | None:
         graph, random = self._graph, self._random
         hop = random.choice(self._hops)
-        sources = graph.sources_of(graph.schema.hops[hop][0])
+        sources = graph.outline.sources_of(graph.schema.hops[hop][0])
         node = int(sources[random.randrange(len(sources))])
         identifier, text = graph.describe(node)
         is_value = self._relations[hop >> 1].end(hop ^ 1).kind in ("number", "date")
