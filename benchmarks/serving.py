@@ -102,7 +102,7 @@ def time_many_clients(server, requests, predict_rate):
 
 def time_batches(server, texts, predict_rate):
     body = json.dumps({"questions": list(islice(cycle(texts), MAX_BATCH))}).encode()
-    times = milliseconds(lambda _: require_ok(server.post(body, "/ask/batch")), range(10))
+    times = milliseconds(lambda _: require_ok(server.post(body, "/ask/batch")), range(3))
     rate = 1000 * MAX_BATCH / statistics.median(times)
     print_row("`POST /ask/batch`, one client, /s", f"{rate:.0f} ({rate / predict_rate:.2f}x)")
 
@@ -110,11 +110,8 @@ def time_batches(server, texts, predict_rate):
 def time_one_client(server, graph, texts, bodies):
     graph.predict(texts)
     server.reconnect()
-    direct, served = [], []
-    for _ in range(3):
-        direct += milliseconds(graph.ask, texts)
-        served += milliseconds(lambda body: require_ok(server.post(body)), bodies)
-    direct, served = statistics.median(direct), statistics.median(served)
+    direct = statistics.median(milliseconds(graph.ask, texts))
+    served = statistics.median(milliseconds(lambda body: require_ok(server.post(body)), bodies))
     print_row("`graph.ask`, median ms", f"{direct:.2f}")
     print_row("`POST /ask`, one client, median ms", f"{served:.2f} (+{served - direct:.2f})")
 
@@ -139,11 +136,10 @@ def require_ok(status):
         raise RuntimeError(f"the server replied {status}")
 
 
-def run(bench, requests):
+def run(bench, requests, predicted):
     index = bench.index("webqsp237")
     texts = [question.text for question in bench.questions("webqsp237/test.jsonl")]
     bodies = [json.dumps({"question": text}).encode() for text in texts]
-    predicted = requests * 2 // 5
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         (scratch / "q.jsonl").write_bytes(b"\n".join(islice(cycle(bodies), predicted)))
@@ -158,8 +154,11 @@ def run(bench, requests):
             time_overload(server, bodies)
 
 
+def add_options(parser):
+    parser.add_argument("--requests", type=int, default=50_000, help="from the 32 clients")
+    parser.add_argument("--predicted", type=int, default=20_000, help="questions for `predict`")
+
+
 if __name__ == "__main__":
-    bench, options = parse_options(
-        __doc__, lambda parser: parser.add_argument("--requests", type=int, default=50_000)
-    )
-    run(bench, options.requests)
+    bench, options = parse_options(__doc__, add_options)
+    run(bench, options.requests, options.predicted)

@@ -1,5 +1,6 @@
 """What the server does under change, overload and kills."""
 
+import asyncio
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -12,7 +13,9 @@ from servers import TITAN, serving, wait_until
 
 import askgraph
 from askgraph.readers.questions import read_questions
+from askgraph.serving import pool
 from askgraph.serving.feedback import append_lesson, feedback_file
+from askgraph.serving.served import Served
 
 BORN = "Where was Ada born?"
 
@@ -80,6 +83,24 @@ def test_overload_is_refused_and_a_killed_worker_is_replaced(space_index):
             server.process.terminate()
         assert last.result().status_code == 200
         assert server.process.wait() == -signal.SIGTERM
+
+
+def test_a_question_does_not_wait_for_ever(space_index, monkeypatch):
+    monkeypatch.setattr(pool, "MAX_WAIT_SECONDS", 0.5)
+
+    async def ask_twice():
+        others = set(psutil.Process().children())
+        async with pool.Pool(Served(space_index), 1, 10).running() as workers:
+            (worker,) = set(psutil.Process().children()) - others
+            worker.suspend()
+            asks = (workers.run(askgraph.Graph.ask, TITAN) for _ in range(2))
+            taken, queued = map(asyncio.create_task, asks)
+            with pytest.raises(askgraph.AskGraphError, match="no worker was free"):
+                await queued
+            worker.resume()
+            assert (await taken).answers
+
+    asyncio.run(ask_twice())
 
 
 def test_acknowledged_feedback_survives_a_kill_and_other_writers(space_index, tmp_path):

@@ -43,9 +43,9 @@ class Pool:
         self._served = served
         self._size = size
         self._max_waiting = max_waiting
-        self._jobs: asyncio.Queue[_Job] = asyncio.Queue()
+        self._jobs: deque[_Job] = deque()
         self._crew: list[Worker] = []
-        self._idle: set[Worker] = set()
+        self._idle: list[asyncio.Event] = []
         self._shifts: dict[Worker, asyncio.Task[None]] = {}
 
     @property
@@ -91,7 +91,7 @@ class Pool:
     @contextmanager
     def _admitted(self, questions: int) -> Iterator[None]:
         # Expired jobs stay queued while there is no worker to drop them.
-        if max(self.waiting, self._jobs.qsize()) >= self._max_waiting:
+        if max(self.waiting, len(self._jobs)) >= self._max_waiting:
             raise UnavailableError("the server is busy; try again")
         self.waiting += questions
         try:
@@ -102,28 +102,32 @@ class Pool:
     def _submit(self, *call: Any) -> "asyncio.Future[Any]":
         loop = asyncio.get_running_loop()
         reply = loop.create_future()
-        self._jobs.put_nowait(_Job(call, reply, loop.call_later(MAX_WAIT_SECONDS, _expire, reply)))
+        self._jobs.append(_Job(call, reply, loop.call_later(MAX_WAIT_SECONDS, _expire, reply)))
+        self._wake_one()
         return reply
+
+    def _wake_one(self) -> None:
+        """The worker that ran last, since the processor's caches still hold its model."""
+        if self._idle:
+            self._idle.pop().set()
 
     async def _work(self, worker: Worker) -> None:
         try:
             while worker in self._crew and worker.is_alive:
-                self._idle.add(worker)
-                job = await self._jobs.get()
-                self._idle.remove(worker)
-                if worker.is_alive:
-                    await _carry_out([job, *self._take_share()], worker)
+                if self._jobs:
+                    await _carry_out(self._take_share(), worker)
                 else:
-                    self._jobs.put_nowait(job)
+                    self._idle.append(needed := asyncio.Event())
+                    await needed.wait()
+            self._wake_one()
         finally:
-            self._idle.discard(worker)
             await worker.stop()
             del self._shifts[worker]
 
     def _take_share(self) -> list[_Job]:
         """From a long queue a worker takes several jobs, or it would starve during a flood."""
-        count = min(self._jobs.qsize() // (4 * self._size), _MAX_SHARE)
-        return [self._jobs.get_nowait() for _ in range(count)]
+        count = min(1 + len(self._jobs) // (4 * self._size), _MAX_SHARE)
+        return [self._jobs.popleft() for _ in range(count)]
 
     async def _replace_crew(self) -> None:
         """The old workers answer until every new one is ready."""
@@ -138,8 +142,8 @@ class Pool:
             await asyncio.gather(*(worker.stop() for worker in crew))
             raise
         self._crew = crew
-        for retired in self._idle:
-            self._shifts[retired].cancel()
+        while self._idle:
+            self._wake_one()
         self._shifts |= {worker: asyncio.create_task(self._work(worker)) for worker in crew}
 
     async def _watch(self, tried: Stamp) -> None:

@@ -29,8 +29,8 @@ class Served:
         """It differs whenever loading again could give another graph or model."""
         stamp = []
         for path in filter(None, vars(self).values()):
-            for file in _telling_files(path):
-                with suppress(OSError):
+            with suppress(OSError):
+                for file in _telling_files(path):
                     status = file.stat()
                     stamp.append((file, status.st_ino, status.st_size, status.st_ctime_ns))
         return stamp

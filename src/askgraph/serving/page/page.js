@@ -23,11 +23,15 @@ function report(error) {
 }
 
 async function describeGraph() {
-  const [described, examples] = await Promise.all([get("graph"), get("examples")]);
-  graph = described;
+  graph = await get("graph");
+  // Finding examples takes many questions, so an answer does not wait for it.
+  get("examples").then(showExamples, report);
   const { facts, entities } = graph.counts;
   const size = [counted(facts, "fact"), counted(entities, "entity", "entities")];
   byId("graph").textContent = visible([graph.sources.slice(0, 3).join(", "), ...size].join(" · "));
+}
+
+function showExamples(examples) {
   const links = examples.map((text) => element("a", { href: address(text) }, text));
   byId("examples").replaceChildren(...links.map((link) => element("li", {}, link)));
 }

@@ -185,7 +185,7 @@ function teaching(result, topics, teach) {
 }
 
 function sparql(result) {
-  const code = element("pre.card", {});
+  const code = element("pre.card", { tabIndex: 0 });
   code.textContent = result.sparql.split("\n").map(visible).join("\n");
   const copy = button(
     "",
