@@ -4,6 +4,7 @@ import asyncio
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from threading import Event
 
 import httpx2
@@ -152,7 +153,8 @@ def test_a_line_that_someone_else_left_unfinished_is_kept(write):
     assert path.read_text().splitlines()[0] == '{"question": "Mine'
 
 
-def test_feedback_is_kept_out_of_the_graph(tmp_path):
+def test_feedback_is_kept_out_of_the_graph_and_the_cache(tmp_path, cache):
+    assert feedback_file(cache / "graphs/remote", None) == Path("remote.feedback.jsonl")
     assert feedback_file(tmp_path / "data", None) == tmp_path / "data.feedback.jsonl"
     for graph in ("data", "data/rows.jsonl"):
         with pytest.raises(askgraph.AskGraphError, match="part of the graph"):

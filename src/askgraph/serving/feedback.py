@@ -9,6 +9,7 @@ from pathlib import Path
 import orjson
 
 from askgraph.errors import AskGraphError
+from askgraph.storage import cache_folder
 
 _OPENING = b'{"question":"'
 
@@ -16,7 +17,9 @@ _OPENING = b'{"question":"'
 def feedback_file(graph: Path, chosen: Path | None) -> Path:
     """By default it lies beside the graph. Inside a folder of sources it would be read as facts."""
     graph = graph.resolve()
-    path = chosen or graph.parent / f"{graph.stem}.feedback.jsonl"
+    # An endpoint's index lies in the cache, which users are free to delete.
+    folder = Path() if graph.is_relative_to(cache_folder().resolve()) else graph.parent
+    path = chosen or folder / f"{graph.stem}.feedback.jsonl"
     if path.suffix != ".jsonl" or path.is_dir():
         raise AskGraphError(f"{path}: give a feedback file whose name ends in .jsonl")
     if path.resolve().is_relative_to(graph):
