@@ -1,7 +1,6 @@
 """Asking, scoring and training."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -11,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from askgraph.api.contents import Contents
 from askgraph.errors import AskGraphError
 from askgraph.evaluation.metrics import Report, examine, labelled, report, require_answers
+from askgraph.extras import needs_extra
 from askgraph.graph.index import Index
 from askgraph.pipeline.batch import answer_all, answer_line, answer_row
 from askgraph.pipeline.engine import Engine
@@ -33,7 +33,7 @@ class Graph(Contents):
 
     It is safe to share between threads. Wherever `questions` are taken, they may be a question
     file or a list. With `workers` above 1, new processes import your script, so it needs an
-    `if __name__ == "__main__":` guard.
+    `if __name__ == "__main__":` guard. `ray` is the address of a Ray cluster to answer on instead.
     """
 
     def __init__(
@@ -74,12 +74,14 @@ class Graph(Contents):
 
         return example_questions(self._engine, count) if self._loaded().schema.hops else []
 
-    def predict(self, questions: Questions, *, workers: int = 1) -> list[Result]:
+    def predict(
+        self, questions: Questions, *, workers: int = 1, ray: str | None = None
+    ) -> list[Result]:
         """Answer each question in order. A bad one gets a result with `error` set."""
-        return list(self._answer_all(_as_questions(questions), answer_row, workers))
+        return list(self._answer_all(_as_questions(questions), answer_row, workers, ray))
 
     def write_predictions(
-        self, questions: Questions, out: PathName, *, workers: int = 1
+        self, questions: Questions, out: PathName, *, workers: int = 1, ray: str | None = None
     ) -> list[str]:
         """Write a JSON line for each question, and return the errors among them.
 
@@ -98,10 +100,11 @@ class Graph(Contents):
         errors = []
         with replacing(path) as file:
             if is_table:
-                flags, errors = map(list, zip(*self._answer_all(listed, answer_flags, workers)))
+                rows = self._answer_all(listed, answer_flags, workers, ray)
+                flags, errors = map(list, zip(*rows))
                 file.write(write_submission(listed, flags))
             else:
-                for line, error in self._answer_all(listed, answer_line, workers):
+                for line, error in self._answer_all(listed, answer_line, workers, ray):
                     file.write(line)
                     errors.append(error)
         return list(filter(None, errors))
@@ -132,7 +135,7 @@ class Graph(Contents):
             raise AskGraphError("dev questions, presets and settings need questions to train on")
         listed = [None if given is None else _as_questions(given) for given in (questions, dev)]
         start = self._model or Model.load()
-        with _train_extra():
+        with needs_extra("train"):
             from askgraph.training.adaptation import adapt_model
             from askgraph.training.processes import on_main
             from askgraph.training.trainer import train_model
@@ -145,32 +148,32 @@ class Graph(Contents):
         return Graph(self._index, model, self._device)
 
     def _answer_all(
-        self, questions: Sequence[Question], task: Callable[[Engine, Question], T], workers: int
+        self,
+        questions: Sequence[Question],
+        task: Callable[[Engine, Question], T],
+        workers: int,
+        ray: str | None = None,
     ) -> Iterator[T]:
         if not self._index and questions and all(q.facts is None for q in questions):
             raise AskGraphError("the questions bring no graphs of their own; give one with --graph")
-        results = answer_all(self._engine, questions, task, workers)
+        if ray is None:
+            results = answer_all(self._engine, questions, task, workers)
+        else:
+            with needs_extra("ray"):
+                from askgraph.pipeline.cluster import answer_on_ray
+            model = self._model or Model.load()
+            results = answer_on_ray(ray, self._index, model, self._device, questions, task)
         return track(results, "Answering", len(questions))
 
 
 def compare(questions: Questions, first: PathName, second: PathName) -> Report:
     """A paired t-test between two prediction files, on Hits@1 and F1."""
-    with _train_extra():
+    with needs_extra("train"):
         from askgraph.evaluation import significance
     listed = _as_questions(questions)
     require_answers(listed)
     sides = (significance.read_outcomes(Path(path), listed) for path in (first, second))
     return significance.compare(listed, *sides)
-
-
-@contextmanager
-def _train_extra() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise AskGraphError(
-            f'this needs {error.name}: run pip install ".[train]" in the askgraph checkout'
-        ) from None
 
 
 def _as_question(question: Question | str) -> Question:

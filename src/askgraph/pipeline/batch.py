@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from askgraph.errors import AskGraphError
+from askgraph.graph.backend import Backend
 from askgraph.graph.index import Index
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
@@ -27,6 +28,12 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def generation_of(graph: Backend | None) -> Path | None:
+    """The files from which another process can open the graph."""
+    generation = graph.generation if isinstance(graph, Index) else None
+    return generation.absolute() if generation else None
+
+
 def answer_all(
     engine: Engine,
     questions: Sequence[Question],
@@ -37,7 +44,7 @@ def answer_all(
     is_slow = engine.cross or engine.fusion
     per_worker = _SLOW_QUESTIONS_PER_WORKER if is_slow else _QUESTIONS_PER_WORKER
     workers = min(workers, len(questions) // per_worker)
-    generation = engine.graph.generation if isinstance(engine.graph, Index) else None
+    generation = generation_of(engine.graph)
     # Workers cannot open an index that is only in memory, or that has been replaced since.
     if workers < 2 or (engine.graph and not (generation and generation.exists())):
         yield from (task(engine, question) for question in questions)
