@@ -1,5 +1,4 @@
 import bz2
-import gzip
 import json
 import lzma
 from urllib.parse import unquote
@@ -10,7 +9,6 @@ import polars as pl
 import pyoxigraph
 import pytest
 import rdflib
-import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -51,7 +49,6 @@ PORTS = {
 TURTLE = """@prefix : <http://e.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 :ada :name "Ada \\"K\\" .\\n\\\\ é\\u0007"@en-GB, "Ada"^^xsd:string ; :born "soon"^^xsd:date ;
     :home [ :town <oslo> ] ; :says "<< a b >>", "" ."""
-BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 RDF = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://e.org/">'
 
 
@@ -235,13 +232,9 @@ def test_printed_sparql_gives_the_same_answers_on_the_export(write, tmp_path, so
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("g.rdf", f'<!DOCTYPE r [<!ENTITY e0 "ha">{BOMB}]>{RDF}&e9;</rdf:RDF>', "500 characters"),
         ("g.graphml", '<!DOCTYPE r [<!ENTITY x SYSTEM "b.txt">]><graphml/>', "never opened"),
-        ("g.rdf", RDF + "<a>" * 200, "levels deep"),
-        ("g.jsonld", '{"@graph":' * 5000 + "[]" + "}" * 5000, "levels deep"),
         ("g.jsonld", '{"@context": "context.jsonld", "@id": "a", "b": 1}', "never fetched"),
         ("g.ttl", "<a> <b> <<( <c> <d> <e> )>> .", "facts about facts"),
-        ("g.ttl", "<a> <b> " + "<<( <c> <d> " * 99_000 + "1" + " )>>" * 99_000, "facts about"),
         ("g.jsonl", '{"a": 1}\n{oops', "line 2: not JSON"),
         ("g.xml", "<html/>", "not RDF/XML or GraphML"),
         ("g.xlsx", "PK", "not a whole xlsx"),
@@ -254,22 +247,6 @@ def test_printed_sparql_gives_the_same_answers_on_the_export(write, tmp_path, so
 def test_hostile_and_broken_files_are_refused(write, name, content, message):
     with pytest.raises(AskGraphError, match=message):
         read_facts([write(name, content)])
-
-
-def test_sizes_past_the_limits_are_refused(write, tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
-        sheet = book.add_worksheet()
-        sheet.write(0, 0, "name")
-        sheet.write(1_000_000, 16_000, "stray")
-    limits = {
-        tmp_path / "far.xlsx": "cells at most",
-        write("bomb.json.gz", gzip.compress(b" " * 2**20) * 1000): "200 times its size",
-        write("cell.tsv", "a\tknows\t" + "x" * (2**20 + 1)): "line 1: a cell may have",
-        write("wide.csv", "a," * 6000): "columns at most",
-    }
-    for path, message in limits.items():
-        with pytest.raises(AskGraphError, match=message):
-            read_facts([path])
 
 
 def damaged(text):

@@ -1,7 +1,8 @@
-"""Limits on JSON and XML, checked before a parser that could be exhausted sees the file."""
+"""Limits on JSON, Turtle and XML, checked before a parser that could be exhausted sees the file."""
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -9,12 +10,27 @@ from xml.parsers import expat
 import numpy as np
 
 from askgraph.errors import AskGraphError
-from askgraph.readers.files import line_error, open_bytes
+from askgraph.readers.files import MAX_LINE_BYTES, line_error, open_bytes
 
 MAX_DEPTH = 100
 MAX_ENTITY_CHARACTERS = 500
+TERM_TOO_LONG = f"a term may have {MAX_LINE_BYTES:,} bytes at most"
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit"
 _NOT_BRACKETS = bytes(set(range(256)) - set(b'[]{}"'))
+_STRINGS = "|".join(
+    rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*+{q * 3}"
+    rf"|(?!{q * 3}){q}(?:[^{q}\\\n]++|\\.)*+(?:{q}(?=.)|\n)"
+    for q in "\"'"
+)
+# Turtle's next bracket outside strings, IRIs and comments. It stops before a token that is cut off.
+_NEXT_BRACKET = re.compile(
+    (
+        rf"""(?:[^][(){{}}<"'#\\]++|<(?!<)[^<>\s]*+(?:>|(?=.))|{_STRINGS}|#[^\r\n]*+(?=.)|\\.)*+"""
+        r"(?:([\[({])|([\])}])|(<<))?"
+    ).encode(),
+    re.DOTALL,
+)
+_OPENING, _CLOSING, _TRIPLE_TERM = 1, 2, 3
 
 
 def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
@@ -23,7 +39,9 @@ def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
         marks = np.frombuffer(unescaped.translate(None, _NOT_BRACKETS), np.uint8)
         is_quote = marks == ord('"')
         brackets = marks[~is_quote & ~np.logical_xor.accumulate(is_quote)]
-        if np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0) > MAX_DEPTH:
+        steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
+        # A count that overflows has passed the limit on its way.
+        if steps.cumsum(dtype=np.int8).max(initial=0) > MAX_DEPTH:
             raise AskGraphError(f"{path}: {_TOO_DEEP}")
     try:
         # Unlike faster parsers, this one keeps long integers and takes the NaN that Python writes.
@@ -32,6 +50,23 @@ def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
         raise line_error(path, first_line + error.lineno - 1, f"not JSON ({error.msg})") from None
     except ValueError:
         raise line_error(path, first_line, "a number has too many digits") from None
+
+
+def check_turtle(where: str, blocks: Iterable[bytes]) -> None:
+    """Also for TriG, N3 and the line formats. The parser's stack overflows on nested `<<`."""
+    depth, data = 0, b""
+    for block in blocks:
+        data, place = data + block, 0
+        while (found := _NEXT_BRACKET.match(data, place)) and found.end() > place:
+            place = found.end()
+            if found.lastindex == _TRIPLE_TERM:
+                raise AskGraphError(f"{where}: facts about facts (RDF-star) are not supported")
+            depth += (found.lastindex == _OPENING) - (found.lastindex == _CLOSING)
+            if depth > MAX_DEPTH:
+                raise AskGraphError(f"{where}: {_TOO_DEEP}")
+        data = data[place:]
+        if len(data) > MAX_LINE_BYTES:
+            raise AskGraphError(f"{where}: {TERM_TOO_LONG}")
 
 
 def check_xml(path: Path) -> str:

@@ -3,7 +3,6 @@
 Lines that are in that plain form already, as nearly all of a dump's are, go straight to Polars.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from operator import attrgetter
@@ -17,8 +16,8 @@ from askgraph.errors import AskGraphError
 from askgraph.graph.blank_nodes import name_blank_nodes
 from askgraph.graph.terms import BASE, BLANK, ENTITY, LITERAL, ORIGIN, TAG, XSD
 from askgraph.readers.delimited import numbered_lines
-from askgraph.readers.files import MAX_LINE_BYTES, line_error, open_bytes, read_text, text_blocks
-from askgraph.readers.nested import MAX_DEPTH
+from askgraph.readers.files import line_error, open_bytes, text_blocks
+from askgraph.readers.nested import TERM_TOO_LONG, check_turtle
 
 RDF_FORMATS = {
     ".ttl": RdfFormat.TURTLE,
@@ -31,18 +30,10 @@ RDF_FORMATS = {
     ".jsonld": RdfFormat.JSON_LD,
 }
 _FACTS_AT_ONCE = 200_000
+_CHECKED_BYTES = 1 << 22
 _IRI_TEXT = r"(?:[A-Za-z0-9._~!$&'()*+,;=:@/?\u00a0-\ud7ff-]|%[0-9A-Fa-f]{2})*"
 _IRI = rf"<https?://[A-Za-z0-9.-]+(?:/{_IRI_TEXT})?(?:#{_IRI_TEXT})?>"
 _LITERAL = rf'"[^"\\\x00]*"(?:@[a-z]{{2,3}}|\^\^{_IRI})?'
-# Whatever in Turtle may hold "<<" as plain text, and then "<<" itself.
-_TOKENS = re.compile(
-    "|".join(
-        rf"{q * 3}(?:[^{q}\\]|\\.|{q}(?!{q * 2}))*+(?:{q * 3})?|{q}(?:[^{q}\\]|\\.)*+{q}?"
-        for q in "\"'"
-    )
-    + r"|\\.|#[^\n]*|<<|<[^<>]*+>?",
-    re.DOTALL,
-)
 _PLAIN_LINE = rf"^{_IRI} {_IRI} (?:{_IRI}|{_LITERAL}) \.$"
 
 
@@ -52,8 +43,9 @@ def read_rdf(path: Path, syntax: RdfFormat, scope: str) -> Iterator[pl.DataFrame
         blocks = (numbered_lines(first, text) for first, text in text_blocks(path))
         yield from _with_named_blanks((f for b in blocks for f in _read_lines(path, b)), scope)
     else:
-        if syntax != RdfFormat.RDF_XML and _count_openings(path) > MAX_DEPTH:
-            _refuse_triple_terms(str(path), read_text(path))
+        if syntax != RdfFormat.RDF_XML:
+            with open_bytes(path) as file:
+                check_turtle(str(path), iter(lambda: file.read(_CHECKED_BYTES), b""))
         with open_bytes(path) as file:
             yield from read_rdf_content(str(path), file, syntax, scope)
 
@@ -67,23 +59,12 @@ def read_rdf_content(
         raise _malformed(where, error, error.lineno) from None
 
 
-def _count_openings(path: Path) -> int:
-    with open_bytes(path) as file:
-        return sum(block.count(b"<<") for block in iter(lambda: file.read(1 << 20), b""))
-
-
-def _refuse_triple_terms(where: str, text: str) -> None:
-    """This must come before the parser, which overflows its stack on deeply nested ones."""
-    if "<<" in text and any(token[0] == "<<" for token in _TOKENS.finditer(text)):
-        raise AskGraphError(f"{where}: facts about facts (RDF-star) are not supported")
-
-
 def _read_lines(path: Path, lines: pl.DataFrame) -> Iterator[pl.DataFrame]:
     is_plain = lines.lazy().select(pl.col("row").str.contains(_PLAIN_LINE)).collect().to_series()
     yield _split(lines["row"].filter(is_plain), has_base=False)
     others = lines.filter(~is_plain, pl.col("row") != "")
     text = others["row"].str.join("\n").item()
-    _refuse_triple_terms(str(path), text)
+    check_turtle(str(path), [text.encode()])
     try:
         yield from list(_parse(str(path), text, RdfFormat.N_TRIPLES))
     except SyntaxError as error:
@@ -100,10 +81,10 @@ def _parse(where: str, content: IO[bytes] | str, syntax: RdfFormat) -> Iterator[
     try:
         while data := serialize(islice(triples, _FACTS_AT_ONCE), format=RdfFormat.N_TRIPLES):
             lines = numbered_lines(0, data.decode().rstrip("\n"))["row"]
-            _refuse_triple_terms(where, lines.filter(lines.str.contains("<<")).str.join().item())
+            check_turtle(where, map(str.encode, lines.filter(lines.str.contains("<<"))))
             yield _split(lines, has_base=ORIGIN.encode() in data)
     except MemoryError:
-        raise AskGraphError(f"{where}: a term may have {MAX_LINE_BYTES:,} bytes at most") from None
+        raise AskGraphError(f"{where}: {TERM_TOO_LONG}") from None
     except ValueError as error:
         raise AskGraphError(f"{where}: {error}") from None
 
