@@ -111,7 +111,7 @@ class Graph(Contents):
 
     def evaluate(self, questions: Questions, *, workers: int = 1) -> Report:
         """Percentages for "all" and for each `kind` of question."""
-        listed = labelled(_as_questions(questions))
+        listed = labelled(self._with_answers(questions))
         return report(listed, self._answer_all(listed, examine, workers))
 
     def train(
@@ -133,7 +133,9 @@ class Graph(Contents):
         MODEL_FORMAT.check_writable(Path(out))
         if questions is None and (dev is not None or chosen != PRESETS["fast"]):
             raise AskGraphError("dev questions, presets and settings need questions to train on")
-        listed = [None if given is None else _as_questions(given) for given in (questions, dev)]
+        listed = [
+            None if given is None else self._with_answers(given) for given in (questions, dev)
+        ]
         start = self._model or Model.load()
         with needs_extra("train"):
             from askgraph.training.adaptation import adapt_model
@@ -146,6 +148,12 @@ class Graph(Contents):
                 model = train_model(self._index, start, listed[0], listed[1], chosen, seed)
         on_main(lambda: model.save(Path(out)))
         return Graph(self._index, model, self._device)
+
+    def _with_answers(self, questions: Questions) -> list[Question]:
+        from askgraph.readers.answers import with_plain_values
+
+        listed = _as_questions(questions)
+        return with_plain_values(listed, self._index.find) if self._index else listed
 
     def _answer_all(
         self,
@@ -170,10 +178,13 @@ def compare(questions: Questions, first: PathName, second: PathName) -> Report:
     """A paired t-test between two prediction files, on Hits@1 and F1."""
     with needs_extra("train"):
         from askgraph.evaluation import significance
+    from askgraph.readers.answers import with_plain_values
+
     listed = _as_questions(questions)
     require_answers(listed)
-    sides = (significance.read_outcomes(Path(path), listed) for path in (first, second))
-    return significance.compare(listed, *sides)
+    sides = [significance.read_outcomes(Path(path), listed) for path in (first, second)]
+    predicted = {id_ for side in sides for o in side for id_ in (o.top, *o.shown)}
+    return significance.compare(with_plain_values(listed, predicted.__contains__), *sides)
 
 
 def _as_question(question: Question | str) -> Question:

@@ -22,6 +22,7 @@ from askgraph.readers.nested import parse_json
 from askgraph.readers.node_link import read_node_link
 from askgraph.readers.rdf import read_rdf_content
 from askgraph.readers.reading import Reading
+from askgraph.readers.remarks import without_remarks
 from askgraph.readers.sheets import Sheet, frame_sheet, table_name
 from askgraph.readers.table_plans import class_name
 from askgraph.readers.wikidata import is_entity, read_wikidata
@@ -77,7 +78,7 @@ def _is_dump(path: Path) -> bool:
 
 def _lines(path: Path) -> Iterator[Any]:
     for first, text in text_blocks(path):
-        for number, line in enumerate(text.split("\n"), first):
+        for number, line in enumerate(without_remarks(text, is_top=first == 1).split("\n"), first):
             if (line := line.strip().removesuffix(",")) not in ("", "[", "]"):
                 yield parse_json(path, line, number)
 

@@ -7,6 +7,8 @@ import contextlib
 import json
 import re
 from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from askgraph.errors import AskGraphError
 from askgraph.question import Fact, Question
 from askgraph.readers.dialects import standardise
 from askgraph.readers.files import format_suffix, line_error, open_bytes, read_text
+from askgraph.readers.remarks import without_remarks
 from askgraph.readers.textgraphs import is_textgraphs, read_textgraphs
 
 _FIELDS = {
@@ -45,7 +48,7 @@ def read_questions(path: Path) -> list[Question]:
 def _read(path: Path) -> list[Question]:
     suffix = format_suffix(path)
     if suffix in (".jsonl", ".ndjson", ".json"):
-        rows = _json_rows(read_text(path))
+        rows = _json_rows(without_remarks(read_text(path)))
     elif suffix in (".csv", ".tsv"):
         columns, table = _read_table(path, read_text(path))
         if is_textgraphs(columns):
@@ -86,6 +89,8 @@ def _question(path: Path, line: int, row: dict[str, Any] | str, number: int) -> 
 
 
 def _string(value: Any, field: str) -> str:
+    if isinstance(value, date | Decimal):  # from Parquet
+        return str(value)
     if not isinstance(value, str | int | float):
         raise ValueError(f'"{field}" must hold text or numbers, not {repr(value)[:60]}')
     # Encoding refuses the lone surrogates that JSON escapes can spell.
