@@ -11,6 +11,7 @@ import polars as pl
 
 import askgraph
 from askgraph.graph.index import INDEX_FORMAT, Index
+from askgraph.storage import checksum
 from benchmarks.indexing import FACTS_PER_ENTITY, RELATIONS, generate, measure
 from benchmarks.setup import print_header, print_row
 
@@ -26,6 +27,7 @@ HUB, HUB_EDGES = "Norway", 1_000_000
 HUB_QUESTIONS = (
     f"Whose country is {HUB}?",
     f"How many things have the country {HUB}?",
+    "Who has the same country as {member}?",
     f"Who are the owners of things whose country is {HUB}?",
 )
 QUESTIONS_OF_A_KIND = 200
@@ -99,9 +101,15 @@ def opened(folder):
     return milliseconds, graph
 
 
+def fill_page_cache(folder):
+    for path in folder.glob("*/*"):
+        checksum(path)
+
+
 def report_questions(folders):
     print_header("Questions", "facts", "open ms", "kind", "median ms", "95% ms", "right")
     for facts, folder in folders.items():
+        fill_page_cache(folder)
         opening, graph = opened(folder)
         for kind, questions in write_questions(Index.open(folder), facts):
             times, results = zip(*(timed(graph.ask, text) for text, _ in questions))
@@ -115,7 +123,9 @@ def report_questions(folders):
 def report_hub(facts, folder):
     title = f"A hub of {hub_edges(facts):,} edges among {facts:,} facts"
     print_header(title, "question", "median ms", "shown", "answer_count", "first")
-    for text in HUB_QUESTIONS:
+    index = Index.open(folder)
+    member = index.describe(*index.find(f"n{hub_edges(facts) - 1}"))[1]
+    for text in (question.format(member=member) for question in HUB_QUESTIONS):
         # Opened afresh, so that no name is remembered from the last time.
         times, (result, *_) = zip(*(timed(opened(folder)[1].ask, text) for _ in range(REPEATS)))
         counts = (f"{count:,}" for count in (len(result.answers), result.answer_count))

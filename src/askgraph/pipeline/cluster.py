@@ -73,7 +73,9 @@ def _connected(address: str) -> Iterator[None]:
     was_connected = ray.is_initialized()
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     try:
-        ray.init(address, ignore_reinit_error=True, logging_level="error", log_to_driver=False)
+        ray.init(
+            address, ignore_reinit_error=True, logging_level=logging.ERROR, log_to_driver=False
+        )
         yield
     except (ConnectionError, RayError, RuntimeError, ValueError) as error:
         cause = str(getattr(error, "cause", error)).strip().partition("\n")[0]
