@@ -48,7 +48,7 @@ SIGN_WEIGHTS = {
     "wrong_scale": -2.5,  # "the tallest" by a date, or "the newest" by a number
 }
 _SHARING = re.compile(
-    r"same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mates?$|like$"
+    "same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mate|like"
 )
 _SURE = -1.5
 _USUAL_TIES = 3
