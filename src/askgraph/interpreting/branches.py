@@ -22,7 +22,6 @@ _INTO_CLASS = 3
 _MEMBERS_SAMPLED = 200
 _LAST_SLOTS = [slot(length, length - 1) for length in range(1, MAX_HOPS + 1)]
 _VACANT_MARGIN = 2.0
-_MAX_COUNT = 1000
 _ANY_NUMBER_OF_STEPS = re.compile(
     r"\b(indirect|transitive|recursive|ultimately|eventually|ancest|descendant|anywhere|all the way"
     r"|(any|all|every) (level|depth))"
@@ -68,14 +67,11 @@ class HopKinds:
             case Extreme(may_count=False) | Reading():
                 return self.values
             case Bound(_, first, last):
-                may_count = (last.number or 0) in range(_MAX_COUNT) and not (
-                    last.unit or last.period
-                )
-                hops = [self.numbers] * (first.number is not None and last.number is not None)
+                are_numbers = first.number is not None and last.number is not None
+                # A bare year is no count, but "more than 500" may be.
+                may_count = are_numbers and not last.unit and bool(mention.side or not last.period)
+                hops = [self.numbers] * are_numbers + [self.things] * may_count
                 hops += [self.dates] * bool(first.period and last.period)
-                hops += [self.things] * (
-                    may_count or bool(mention.side and first.number and not last.unit)
-                )
                 return np.concatenate([self.all[:0], *hops])
             case None:
                 return self.entities
@@ -185,7 +181,4 @@ class BranchFinder:
             self._beam, queries=self._beam.queries + 2, margin=2 * self._beam.margin, nodes=0
         )
         routes = search(terrain, [start], self._scores, beam)
-        branches = [Branch(score, mention, row, chain, role) for score, _, chain in routes]
-        if is_plain and mention.side:  # type: ignore[union-attr]
-            return [replace(branch, score=branch.score + _PLAIN_NUMBER_COST) for branch in branches]
-        return branches
+        return [Branch(score, mention, row, chain, role) for score, _, chain in routes]

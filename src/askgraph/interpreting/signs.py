@@ -47,9 +47,7 @@ SIGN_WEIGHTS = {
     "all_tied": -2.0,  # a superlative that singles nothing out
     "wrong_scale": -2.5,  # "the tallest" by a date, or "the newest" by a number
 }
-_SHARING = re.compile(
-    "same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mate|like"
-)
+_SHARING = re.compile("same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mate|like")
 _SURE = -1.5
 _USUAL_TIES = 3
 _USUAL_RELATIONS = 25

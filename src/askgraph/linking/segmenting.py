@@ -35,7 +35,7 @@ class Lattice:
 
     def __init__(self, logits: NDArray[np.float32]) -> None:
         size = len(logits)
-        self.logits = logits.astype(np.float64).clip(-60, max(_MAX_EXPONENT / size, 20))
+        self.logits = logits.astype(np.float64).clip(-60, _MAX_EXPONENT / size)
         steps, is_span = _blank_lattice(size)
         steps = steps.copy()
         steps[:-1, 1:] -= np.exp(self.logits) * is_span
@@ -112,7 +112,9 @@ def segment(
         missing = [span for span, kind in keys if kind == _UNKNOWN]
         if missing:
             unknown = unknown or ((missing[0], gain - total) if gain > total - _UNLIKELY else None)
-        elif len(known) < _MAX_SEGMENTATIONS and (not known or gain >= known[0][0] - margin):
+        elif not known or (
+            keys and len(known) < _MAX_SEGMENTATIONS and gain >= known[0][0] - margin
+        ):
             known.append((gain, keys))
     kept = [keys for _, keys in known]
     names = [(o.span, _NAME) for o in given or options if isinstance(o, Reading)]
