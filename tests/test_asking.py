@@ -162,7 +162,7 @@ def test_a_hub_gives_every_answer_up_to_the_stated_limit(write):
     graph = askgraph.load(write("hub.tsv", "\n".join([*rows, "Acme\tbased in\tLeeds"])))
     whole, cut = graph.ask("Who works for Bolt?"), graph.ask("Who works for Acme?")
     assert (len(whole.answers), whole.answer_count) == (3000, 3000)
-    assert (len(cut.answers), cut.answer_count) == (10_000, 12_000)
+    assert (len(cut.answers), cut.answer_count) == (1000, 12_000)
 
 
 @pytest.mark.parametrize(

@@ -80,3 +80,14 @@ def test_what_cannot_run_on_a_cluster_is_refused(space):
         askgraph.load([("a", "knows", "b")]).predict(["Who knows b?"], ray="local")
     with pytest.raises(AskGraphError, match="a running Ray cluster"):
         space.predict(["Who discovered Titan?"], ray="local")
+
+
+def test_the_command_writes_what_it_does_locally(
+    cluster, cli, space, space_index, examples, tmp_path
+):
+    questions, out = examples / "questions.jsonl", tmp_path / "ray.jsonl"
+    space.write_predictions(questions, tmp_path / "local.jsonl")
+    files = "--graph", space_index, "--questions", questions, "--out", out
+    run = cli("predict", *files, "--ray", cluster.address)
+    assert run.returncode == 0, run.stderr
+    assert out.read_bytes() == (tmp_path / "local.jsonl").read_bytes()

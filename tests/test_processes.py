@@ -109,7 +109,7 @@ def test_the_match_loss_leaves_no_tensor_on_the_cpu(space_index):
 @pytest.mark.parametrize(("device", "message"), [("gpu", "cuda:N"), ("cuda:99", "device cuda:99")])
 def test_a_device_that_cannot_be_used_is_refused(space_index, device, message):
     with pytest.raises(AskGraphError, match=message):
-        askgraph.Graph(Index.open(space_index), device=device).ask("Who discovered Titan?")
+        askgraph.load(space_index, device=device).ask("Who discovered Titan?")
 
 
 if __name__ == "__main__":

@@ -25,11 +25,13 @@ def load(
     model: PathName | None = None,
     options: Options | None = None,
     synonyms: PathName | Synonyms | None = None,
+    device: str = "cpu",
 ) -> Graph:
     """Open an index folder or any other source. Files are indexed into a cache when they change.
 
     `graph` is None for questions that bring their own. `synonyms` are other names for relations,
-    as a file or a dict of lists; a model trained with them keeps them.
+    as a file or a dict of lists; a model trained with them keeps them. `device` is where the
+    model answers: cpu, cuda or cuda:N.
     """
     loaded = None if model is None else Model.load(Path(model))
     opened = None if graph is None else open_graph(_listed(graph), options)
@@ -42,7 +44,7 @@ def load(
             check_synonyms(opened.schema, listed)
         loaded = loaded or Model.load()
         loaded = replace(loaded, synonyms=loaded.synonyms | listed)
-    return Graph(opened, loaded)
+    return Graph(opened, loaded, device)
 
 
 def index(

@@ -33,5 +33,6 @@ ModelOption = Annotated[
 SynonymsOption = Annotated[
     Path | None, typer.Option(help="A file of lines such as 'spouse: wife, husband'.")
 ]
+DeviceOption = Annotated[str, typer.Option(help="Where the model runs: cpu, cuda or cuda:N.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")]

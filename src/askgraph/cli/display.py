@@ -70,7 +70,9 @@ def _describe_answers(result: Result) -> list[str]:
     for answer in result.answers[:_ANSWERS_SHOWN]:
         lines += _describe_answer(answer, result)
     if result.answer_count > _ANSWERS_SHOWN:
-        lines.append(f"… and {result.answer_count - _ANSWERS_SHOWN:,} more; --json lists them")
+        is_cut = result.answer_count > len(result.answers)
+        listed = f"the first {len(result.answers):,}" if is_cut else "them"
+        lines.append(f"… and {result.answer_count - _ANSWERS_SHOWN:,} more; --json lists {listed}")
     if not result.answers:
         lines.append(f"No answer: {printable(result.reason or '')}.")
         for nearest in result.candidates[:1]:

@@ -10,6 +10,7 @@ from askgraph.api.graph import compare as compare_predictions
 from askgraph.api.sources import load
 from askgraph.cli import display
 from askgraph.cli.app import (
+    DeviceOption,
     GraphArgument,
     GraphOption,
     JsonOption,
@@ -42,10 +43,11 @@ def ask(
     reading: Annotated[int | None, typer.Option(min=1, help="Use this one of --readings.")] = None,
     readings: Annotated[bool, typer.Option("--readings", help="List the ways to read it.")] = False,
     sparql: Annotated[bool, typer.Option("--sparql", help="Also print the query.")] = False,
+    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
     """Answer a question, and show the facts behind each answer."""
-    loaded = load(graph, model=model, synonyms=synonyms)
+    loaded = load(graph, model=model, synonyms=synonyms, device=device)
 
     def reply(text: str) -> str:
         result = loaded.ask(text, topics=topic or (), candidates=candidate or (), reading=reading)
@@ -67,10 +69,14 @@ def predict(
     model: ModelOption = None,
     synonyms: SynonymsOption = None,
     workers: WorkersOption = None,
+    device: DeviceOption = "cpu",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Answer on this Ray cluster.")
+    ] = None,
 ) -> None:
     """Answer a file of questions, one JSON line each, or check their candidates."""
-    loaded = load(graph, model=model, synonyms=synonyms)
-    errors = loaded.write_predictions(questions, out, workers=workers or available_cores())
+    loaded = load(graph, model=model, synonyms=synonyms, device=device)
+    errors = loaded.write_predictions(questions, out, workers=workers or available_cores(), ray=ray)
     for error in errors[:_ERRORS_SHOWN]:
         typer.echo(f"warning: {display.printable(error)}", err=True)
     typer.echo(f"Wrote {out}" + (f'; rows with an "error": {len(errors):,}' if errors else ""))
@@ -83,10 +89,11 @@ def evaluate(
     model: ModelOption = None,
     synonyms: SynonymsOption = None,
     workers: WorkersOption = None,
+    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
     """Score the answers to a file of questions whose answers are known."""
-    report = load(graph, model=model, synonyms=synonyms).evaluate(
+    report = load(graph, model=model, synonyms=synonyms, device=device).evaluate(
         questions, workers=workers or available_cores()
     )
     typer.echo(json.dumps(report) if as_json else display.describe_report(report))

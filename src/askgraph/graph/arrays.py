@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from askgraph.graph.backend import Ints
 
+_SHORT = 2000
+
 
 def expand_ranges(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """Every position in the ranges, each with the number of its range.
@@ -70,6 +72,20 @@ def pack_pairs(first: Ints, second: Ints) -> Ints:
     packed = first.astype(np.int64)
     packed <<= 32
     packed |= second
+    return packed
+
+
+def stable_order(values: Ints) -> Ints:
+    """A stable argsort of 32-bit values. On a large array, sorting packed pairs is much faster.
+
+    >>> stable_order(np.array([4, -1, 4] * 1000))[[0, 1, 1000, 1001]]
+    array([1, 4, 0, 2])
+    """
+    if len(values) < _SHORT:
+        return values.argsort(kind="stable")
+    packed = pack_pairs(values, np.arange(len(values)))
+    packed.sort()
+    packed &= 0xFFFFFFFF
     return packed
 
 

@@ -28,6 +28,9 @@ from askgraph.text import fold_words
 
 _FIRST_BATCH = 256
 _MAX_COMPARED = 20_000
+_MANY_KEYS = 100
+_LARGE_TABLE = 1 << 21
+_WINDOW = np.arange(-8, 9)
 
 
 class NameLookup:
@@ -43,7 +46,12 @@ class NameLookup:
 
     def named(self, keys: Sequence[str]) -> list[tuple[int, list[NameEntry]]]:
         hashes = np.fromiter(hash_keys(keys), np.uint64, len(keys))
-        found, firsts = locate(self._hashes, hashes)
+        if len(hashes) > _MANY_KEYS and len(self._hashes) > _LARGE_TABLE:
+            possible = _not_ruled_out(self._hashes, hashes)
+            found, firsts = locate(self._hashes, hashes[possible])
+            found = possible[found]
+        else:
+            found, firsts = locate(self._hashes, hashes)
         lasts = self._hashes.searchsorted(hashes[found], "right")
         return list(zip(found.tolist(), map(self._entries, firsts.tolist(), lasts.tolist())))
 
@@ -81,6 +89,27 @@ class NameLookup:
     def _has(self, node: int, key: str) -> bool:
         names = self._nodes.names(node)
         return any(ending.startswith(key) for name in names for ending in _endings(name))
+
+
+def _not_ruled_out(table: Ints, hashes: Ints) -> Ints:
+    """The positions of the hashes that may be in the table.
+
+    Hashes are evenly spread, so interpolation lands near each with few reads, where a binary search
+    of a large table misses the processor's caches at most steps.
+
+    >>> table = np.sort(np.random.default_rng(0).integers(2**64, size=9999, dtype=np.uint64))
+    >>> kept = _not_ruled_out(table, np.concatenate([table, table + 1]))
+    >>> kept[:9999].tolist() == list(range(9999)), len(kept) < 11_000
+    (True, True)
+    """
+    density = len(table) / 2**64
+    places = (hashes * density).astype(np.intp)
+    for _ in range(4):
+        gaps = (hashes - table.take(places, mode="clip")).view(np.int64)
+        places += (gaps * density).astype(np.intp)
+    near = table.take(places[:, None] + _WINDOW, mode="clip")
+    is_passed = (near[:, 0] < hashes) & (hashes < near[:, -1]) & (near != hashes[:, None]).all(1)
+    return (~is_passed).nonzero()[0]
 
 
 def _endings(text: str) -> list[str]:

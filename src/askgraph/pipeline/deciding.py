@@ -18,6 +18,7 @@ from askgraph.rankers.cross.ranker import CrossRanker
 from askgraph.search.sparql import to_sparql
 
 MAX_ANSWERS = 10_000
+_SHOWN_OF_LONGER = 1000
 _CERTAIN = 20.0
 NO_NODES: Ints = np.zeros(0, np.int64)
 
@@ -43,7 +44,8 @@ def answer_from_queries(
     threshold = model.inferred_threshold if winner.inference else model.threshold
     is_accepted = pinned or (threshold is not None and ranking.scores[0] >= threshold)
     topic = next(iter(winner.names), None)
-    shown = winning[: MAX_ANSWERS if is_accepted else CANDIDATES]
+    most = MAX_ANSWERS if len(winning) <= MAX_ANSWERS else _SHOWN_OF_LONGER
+    shown = winning[: most if is_accepted else CANDIDATES]
     answers, result.candidates = ranking.explain(shown, CANDIDATES)
     if is_accepted:
         result.answers, result.answer_count = answers, len(winning)

@@ -5,7 +5,7 @@ from math import exp
 
 import numpy as np
 
-from askgraph.graph.arrays import locate, run_bounds
+from askgraph.graph.arrays import locate, run_bounds, stable_order
 from askgraph.graph.backend import Backend, Ints
 from askgraph.interpreting.interpretation import Computed, Interpretation
 from askgraph.pipeline.cascade import Scores
@@ -47,7 +47,8 @@ class QueryRanking:
         firsts = run_bounds(nodes[by_node])[:-1] if len(nodes) else nodes
         scores = np.add.reduceat(votes[by_node], firsts)
         firsts = by_node[firsts]
-        order = np.lexsort((-graph.degrees(nodes[firsts].clip(0)), -scores))
+        order = stable_order(-graph.degrees(nodes[firsts].clip(0)))
+        order = order[(-scores[order]).argsort(kind="stable")]
         firsts = firsts[order]
         self.nodes, self.scores, self._best_queries = nodes[firsts], scores[order], owners[firsts]
 
@@ -75,7 +76,8 @@ class QueryRanking:
 
     def winning_ranks(self) -> Ints:
         """The ranks of the winner's nodes; of guesses, only those about as likely as the best."""
-        ranks = locate(self._answers[self._best_queries[0]], self.nodes)[0]
+        own = self._answers[self._best_queries[0]]
+        ranks = np.arange(len(own)) if len(own) == len(self) else locate(own, self.nodes)[0]
         if self.winner.inference:
             return ranks[self.scores[ranks] >= _INFERRED_SHARE * self.scores[0]]
         return ranks

@@ -15,6 +15,7 @@ import numpy as np
 from askgraph.graph.backend import Ints
 from askgraph.search.scores import MAX_HOPS, Chain, Floats, HopScores, slot
 
+CROWD = 100_000
 _LENGTHS = np.repeat(np.arange(1, MAX_HOPS + 1), np.arange(1, MAX_HOPS + 1))
 _LATER_SLOTS = np.tril(_LENGTHS[:, None] == _LENGTHS).astype(np.float32)
 
@@ -43,6 +44,7 @@ class Beam:
     """`width` prefixes are extended at each depth, while within `margin` of the best query.
 
     Beyond the margin, queries already proposed are still run until `nodes` nodes have been seen.
+    After a `CROWD`, not even close ones are: each could read millions of edges.
     """
 
     width: int = 4
@@ -107,7 +109,7 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
     while queue and len(found) < beam.queries:
         cost, _, rank, choices = heappop(queue)
         is_close = -cost >= floor
-        if not is_close and seen >= beam.nodes:
+        if seen >= beam.nodes and (seen > CROWD or not is_close):
             break
         start, length, chain, base, _, hops, values = choices
         if hops:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askgraph.graph.arrays import distinct, locate, run_bounds
+from askgraph.graph.arrays import distinct, locate, run_bounds, stable_order
 from askgraph.graph.backend import Backend, Ints
 from askgraph.search.query import And, Follow, Or, Query, Repeat, Without
 
@@ -48,7 +48,7 @@ def follow(graph: Backend, origin: Reached, link: int) -> Reached:
     if len(origin.nodes) == 1:
         arrivals = Arrivals(origin, link, parents, np.arange(len(targets)), parents + 1)
         return Reached(query, targets, arrivals)
-    order = targets.argsort(kind="stable")
+    order = stable_order(targets)
     parents, targets = parents[order], targets[order]
     bounds = run_bounds(targets)
     firsts = bounds[:-1]

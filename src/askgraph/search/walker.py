@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.graph.backend import Backend, Ints, class_links
+from askgraph.search.beam import CROWD
 from askgraph.search.execution import execute
 from askgraph.search.query import Anchor
 from askgraph.search.reached import Reached, follow, repeat, unite, without
@@ -138,7 +139,10 @@ class Walker:
         """The hops whose first link leaves the chain's nodes."""
         hops = self._open.get((node, chain))
         if hops is None:
-            present = self.peers.with_equivalents(self.graph.links(self.reach(node, chain).nodes))
+            nodes, every = self.reach(node, chain).nodes, 2 * len(self.graph.schema.relations)
+            # From a crowd, trying the best hops costs less than listing every link that it has.
+            links = np.arange(every) if len(nodes) > CROWD else self.graph.links(nodes)
+            present = self.peers.with_equivalents(links)
             arrival = self.graph.schema.hops[chain[-1]][-1] if chain else None
             hops = self._open[node, chain] = self.peers.hops_along(present, arrival)
         return hops
