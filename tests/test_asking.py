@@ -189,3 +189,8 @@ def test_a_bad_question_raises_alone_and_is_reported_in_a_batch(space, question,
 def test_any_text_gets_answers_or_a_reason(space, words):
     result = space.predict([" ".join(words)])[0].to_dict()
     assert bool(result["answers"]) != bool(result["reason"])
+
+
+def test_a_surname_in_the_graph_is_not_called_unknown(space):
+    result = space.ask("Who is Kuiper married to?")
+    assert not result.answers and "Gerard Kuiper" in result.reason

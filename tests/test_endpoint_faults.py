@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 from endpoints import MockEndpoint
+from servers import serving
 
 import askgraph
 from askgraph.errors import AskGraphError
@@ -186,6 +187,14 @@ def test_a_failure_marks_its_question_and_spoils_no_other(server, tmp_path):
     failed, answered = graph.predict([QUESTION, QUESTION])
     assert "out of memory" in failed.error and not failed.answers
     assert len(answered.answers) == 10
+
+
+def test_the_http_api_blames_a_failure_on_the_endpoint_and_not_the_request(server, tmp_path):
+    askgraph.index(server.url, tmp_path / "index")
+    with serving(tmp_path / "index") as api:
+        server.script = [lambda h: h.reply(500, b"out of memory")]
+        assert api.ask(QUESTION).status_code == 503
+        assert len(api.labels(QUESTION)) == 10
 
 
 def test_a_failed_update_keeps_the_index(server, tmp_path):

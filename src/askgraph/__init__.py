@@ -1,5 +1,6 @@
 """Ask your own knowledge graph a question in English."""
 
+from askgraph.api.contents import Entity
 from askgraph.api.graph import Graph, compare
 from askgraph.api.sources import index, load, update
 from askgraph.errors import AskGraphError
@@ -11,6 +12,7 @@ __all__ = [
     "Answer",
     "AskGraphError",
     "Checked",
+    "Entity",
     "Graph",
     "Options",
     "Question",

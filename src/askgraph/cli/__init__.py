@@ -10,7 +10,7 @@ from askgraph.errors import AskGraphError
 def main() -> None:
     from askgraph.cli import graphs, questions, serving  # noqa: F401  # each adds its commands
     from askgraph.cli.app import app
-    from askgraph.cli.display import printable
+    from askgraph.escaping import printable
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,10 +1,10 @@
 """Results as text for a terminal."""
 
-import re
 from collections.abc import Sequence
 
 from typer import style
 
+from askgraph.escaping import printable
 from askgraph.evaluation.metrics import Report
 from askgraph.pipeline.evidence import walk_order
 from askgraph.pipeline.result import Answer, Result
@@ -14,16 +14,6 @@ _ANSWERS_SHOWN = 20
 _METRICS = ("n", "hits@1", "correct", "f1", "wrong", "coverage", "inferred", "errors")
 _ROW_METRICS = ("rows", "row_precision", "row_recall", "row_f1", "row_accuracy")
 _VERDICT_COLOURS = {"supported": "green", "unsupported": "red", "not_in_graph": "yellow"}
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    r"""Text from a graph or a question, made unable to command the terminal.
-
-    >>> print(printable("a\x1b[2Jb"))
-    a\x1b[2Jb
-    """
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def describe_result(result: Result, with_sparql: bool, with_readings: bool = False) -> str:

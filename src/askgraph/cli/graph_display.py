@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from askgraph.cli.display import printable, table
+from askgraph.cli.display import table
+from askgraph.escaping import printable
 
 _RELATIONS_SHOWN = 50
 _FILES_SHOWN = 30

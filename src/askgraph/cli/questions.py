@@ -20,6 +20,7 @@ from askgraph.cli.app import (
     WorkersOption,
     app,
 )
+from askgraph.escaping import printable
 from askgraph.pipeline.batch import available_cores
 from askgraph.training.presets import PRESETS, choose_settings
 
@@ -78,7 +79,7 @@ def predict(
     loaded = load(graph, model=model, synonyms=synonyms, device=device)
     errors = loaded.write_predictions(questions, out, workers=workers or available_cores(), ray=ray)
     for error in errors[:_ERRORS_SHOWN]:
-        typer.echo(f"warning: {display.printable(error)}", err=True)
+        typer.echo(f"warning: {printable(error)}", err=True)
     typer.echo(f"Wrote {out}" + (f'; rows with an "error": {len(errors):,}' if errors else ""))
 
 

@@ -67,6 +67,10 @@ def obstacle(reason: str, branches: Sequence[Branch] = ()) -> Interpretation:
     return Interpretation(nothing.query, nothing, branches, obstacle=reason)
 
 
+def unknown_name(name: str) -> str:
+    return f'nothing in the graph is called "{name}"'
+
+
 def conclude(
     graph: Backend, assembled: Assembled, branches: Sequence[Branch], form: Form
 ) -> Interpretation | None:

@@ -16,7 +16,13 @@ from askgraph.interpreting.assembly import Assembled, Assembly
 from askgraph.interpreting.branches import Branch, BranchFinder, HopKinds
 from askgraph.interpreting.conditions import UnknownUnitError
 from askgraph.interpreting.containment import Containment
-from askgraph.interpreting.interpretation import Interpretation, conclude, obstacle, relate
+from askgraph.interpreting.interpretation import (
+    Interpretation,
+    conclude,
+    obstacle,
+    relate,
+    unknown_name,
+)
 from askgraph.interpreting.membership import Membership
 from askgraph.interpreting.roles import Role, read_roles
 from askgraph.interpreting.signs import RelationNames, SignReader
@@ -122,7 +128,7 @@ class Search:
             self._best = max([self._best, *(read.score for read in listed if read.has_answers)])
         if self.rows.unknown:
             span, chance = self.rows.unknown
-            read = obstacle(f'nothing in the graph is called "{self._mentions.quote(span)}"')
+            read = obstacle(unknown_name(self._mentions.quote(span)))
             read.signs = {"unknown_name": 1}
             read.score = chance + self._weigh(read.signs)
             found.append(read)

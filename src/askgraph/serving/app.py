@@ -15,7 +15,7 @@ from starlette.types import ASGIApp
 
 from askgraph.api.contents import MAX_ENTITIES, Completion, Entity
 from askgraph.api.graph import Graph
-from askgraph.errors import AskGraphError
+from askgraph.errors import AskGraphError, UnavailableError
 from askgraph.pipeline.result import Result
 from askgraph.question import MAX_CHARACTERS, Question
 from askgraph.serving import forms, tasks
@@ -24,7 +24,6 @@ from askgraph.serving.feedback import append_lesson
 from askgraph.serving.gate import Gate, refusal
 from askgraph.serving.metrics import Metrics
 from askgraph.serving.pool import Pool
-from askgraph.serving.worker import UnavailableError
 
 _PAGE_FILES = {
     "/": ("index.html", "text/html"),

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any, Concatenate, TypeVar
 
 from askgraph.api.graph import Graph
-from askgraph.errors import AskGraphError
+from askgraph.errors import AskGraphError, UnavailableError
 from askgraph.escaping import printable
 from askgraph.serving.served import Served, Stamp
-from askgraph.serving.worker import UnavailableError, Worker
+from askgraph.serving.worker import Worker
 
 T = TypeVar("T")
 U = TypeVar("U")

@@ -14,15 +14,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from askgraph.errors import AskGraphError
+from askgraph.errors import AskGraphError, UnavailableError
 from askgraph.escaping import printable
 from askgraph.serving.served import Served
 
 _LENGTH = struct.Struct("!Q")
-
-
-class UnavailableError(AskGraphError):
-    """The request was sound, and may succeed later."""
 
 
 class Worker:
@@ -97,6 +93,8 @@ def work() -> None:
 def _attempt(task: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return task(*arguments)
+    except UnavailableError as error:
+        return error
     except (AskGraphError, OSError) as error:
         return AskGraphError(str(error))
     except Exception as error:

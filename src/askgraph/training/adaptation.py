@@ -26,8 +26,6 @@ log = logging.getLogger("askgraph")
 _QUESTIONS = 2000
 _BATCH_SIZE = 16
 _LEARNING_RATE = 2e-4
-# Written questions are stiffer than people's, so the model goes only part of the way.
-_SHARE_LEARNED = 0.5
 _FAR_ABOVE_NONE = 20.0
 
 
@@ -53,9 +51,10 @@ def adapt_model(graph: Index | None, start: Model, seed: int) -> Model:
         examples = [_only_ranking(example) for example, _ in mined[first : first + _BATCH_SIZE]]
         learner.zero_grad()
         descend(learner, optimiser, [collate(examples, mined[0][1])])
+    # Written questions are stiffer than people's, so the model moves only as far as it was wrong.
     with torch.no_grad():
         for old, new in zip(network.parameters(), learner.parameters()):
-            old.lerp_(new, _SHARE_LEARNED)
+            old.lerp_(new, len(missed) / len(questions))
     record = {"generated_questions": len(questions), "misread": len(missed), "seed": seed}
     return replace(start, parts=export_network(network)[0], training=record)
 

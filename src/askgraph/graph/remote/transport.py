@@ -9,7 +9,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
 
-from askgraph.errors import AskGraphError
+from askgraph.errors import AskGraphError, UnavailableError
 from askgraph.graph.remote.address import AUTH_VARIABLE, checked_url, credentials_for
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Transport:
         return httpx2.Client(headers=headers, follow_redirects=False)
 
     def failure(self, cause: str) -> AskGraphError:
-        return AskGraphError(f"the endpoint {self.url} {cause}")
+        return UnavailableError(f"the endpoint {self.url} {cause}")
 
     def send(self, query: str) -> bytes:
         """The time-out covers every attempt and the pauses between them."""
