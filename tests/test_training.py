@@ -112,3 +112,13 @@ def test_the_threshold_separates_right_from_wrong_answers():
     questions = [Question("q", answers=("a",)), Question("q", answers=())]
     outcomes = [Outcome(["a"], [0.32], "a"), Outcome(["b"], [0.2], "b")]
     assert choose_threshold(questions, outcomes) == 0.3
+
+
+def test_only_questions_with_no_answer_can_justify_a_low_threshold():
+    questions, outcomes = [Question("q", answers=("y",))], [Outcome(["y"], [0.12])]
+    assert choose_threshold(questions, outcomes) >= 0.3
+    questions, outcomes = (
+        [*questions, Question("q", answers=())],
+        [*outcomes, Outcome(["n"], [0.06])],
+    )
+    assert choose_threshold(questions, outcomes) == 0.1

@@ -10,6 +10,8 @@ from askgraph.pipeline.cascade import Scores, sigmoid
 from askgraph.question import Question
 
 _QUERY_THRESHOLDS = [step / 20 for step in range(10, 0, -1)]
+# Questions that all have an answer cannot show what a lower one would cost.
+_LOWEST_UNTESTED = 0.3
 _WRONG_ANSWER_COST = 0.5
 _MIN_INFERRED_PRECISION = 0.7
 _MIN_INFERRED_CASES = 5
@@ -30,7 +32,9 @@ def choose_threshold(questions: Sequence[Question], outcomes: Sequence[Outcome])
         for question, outcome in zip(questions, outcomes)
         if outcome.shown and not outcome.is_inferred
     ]
-    return max(_QUERY_THRESHOLDS, key=lambda cut: sum(gain for top, gain in gains if top >= cut))
+    lowest = _LOWEST_UNTESTED if all(question.answers for question in questions) else 0.0
+    cuts = [cut for cut in _QUERY_THRESHOLDS if cut >= lowest]
+    return max(cuts, key=lambda cut: sum(gain for top, gain in gains if top >= cut))
 
 
 def choose_entity_threshold(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> float:
