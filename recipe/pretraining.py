@@ -1,10 +1,12 @@
 """The training loop over episodes. It resumes from its last checkpoint."""
 
+import pickle
 import time
 from random import Random
 
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.utils.data import DataLoader
 
 from askgraph.rankers.match.network import MatchNetwork
 from askgraph.training.checkpoints import resume, save_checkpoint
@@ -43,12 +45,18 @@ def pretrain(corpus, vectorisers, episodes, seed, checkpoint):
     both = torch.nn.ModuleList([network, average])
     first = resume(checkpoint, both, optimiser)
 
-    losses, started = [], time.monotonic()
-    for number in range(first, episodes):
+    def write(number):
+        with_strangers = (number + 1) / episodes > _READING_SHARE
+        # As bytes, because sharing many small tensors costs more than copying them.
+        return pickle.dumps(corpus.batches(vectorisers[1:], number, seed, with_strangers))
+
+    losses, started, numbers = [], time.monotonic(), range(first, episodes)
+    # Another process writes the next episodes meanwhile.
+    written = DataLoader(
+        numbers, None, collate_fn=write, num_workers=1, multiprocessing_context="fork"
+    )
+    for number, batches in zip(numbers, map(pickle.loads, written)):
         done = (number + 1) / episodes
-        batches = corpus.batches(
-            vectorisers[1:], number, seed, with_strangers=done > _READING_SHARE
-        )
         torch.manual_seed(seed * episodes + number)
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / _WARM_UP, 1.02 - done)
         losses += [descend(network, optimiser, [batch]) for batch in batches]
