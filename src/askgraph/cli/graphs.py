@@ -9,8 +9,8 @@ import typer
 from askgraph.api import sources as api
 from askgraph.cli import graph_display
 from askgraph.cli.app import GraphArgument, JsonOption, app
-from askgraph.cli.display import printable
 from askgraph.errors import AskGraphError
+from askgraph.escaping import printable
 from askgraph.graph.options import FIELD_OPTIONS, Options
 
 
