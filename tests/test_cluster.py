@@ -35,6 +35,7 @@ def cluster(cache):
             started.add_node(node_ip_address="127.0.0.1", _system_config=prompt, **quiet)
             yield started
         finally:
+            ray.shutdown()
             started.shutdown()
 
 
@@ -72,7 +73,7 @@ def test_an_index_that_a_worker_lacks_is_named(cluster, space_index, tmp_path):
     out = tmp_path / "out.jsonl"
     with pytest.raises(AskGraphError, match="every machine"):
         graph.write_predictions(["Who discovered Titan?"], out, ray=cluster.address)
-    assert not out.exists()
+    assert not out.exists() and not ray.is_initialized()
 
 
 def test_what_cannot_run_on_a_cluster_is_refused(space):

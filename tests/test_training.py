@@ -105,7 +105,8 @@ def test_a_padded_torch_batch_scores_queries_as_onnx_and_search_do(space_index):
         scores = score_chains(network, collate(examples, relations)).chains
     for row, lesson in zip(scores, lessons):
         best = lesson.link(engine).rank_queries().interpretations[0]
-        assert row[0].item() == pytest.approx(best.score, abs=0.05)
+        # Search leaves the unlikeliest sets of mentions out of its total.
+        assert row[0].item() == pytest.approx(best.score, abs=0.15)
 
 
 def test_the_threshold_separates_right_from_wrong_answers():

@@ -59,10 +59,13 @@ def answer_on_ray(
         # Ray deprecates `max_retries` here, and has no other limit on them.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             answered = dataset.map(work, num_cpus=1, max_retries=_RETRIES, **on_gpu)
+        # Read to the end even after a failure: an abandoned run would connect to Ray again.
+        failure = ""
         for row in answered.iter_rows():
-            if row["error"]:
-                raise AskGraphError(row["error"])
-            yield from pickle.loads(row["results"])
+            if not (failure := failure or row["error"]):
+                yield from pickle.loads(row["results"])
+    if failure:
+        raise AskGraphError(failure)
 
 
 @contextmanager
