@@ -17,6 +17,7 @@ from askgraph.training.processes import sum_gradients
 
 _ABSENCE_WEIGHT = 0.2
 _SPAN_WEIGHT = 0.5
+_SPAN_LIMIT = 60
 _TRAIT_WEIGHT = 0.5
 _CLUE_DRIFT_COST = 0.01
 
@@ -44,6 +45,8 @@ def score_chains(network: MatchNetwork, batch: Batch) -> Scored:
     terms = _pick(hops, slots * hops.shape[2] + chains * used) + _pick(reversal, slots) * reverses
     scores = (terms * used).sum(2) + _pick(stay, rows) * ~used[..., 0]
 
+    # Limited for the total alone, a span could seem more than certain, and the loss run away.
+    spans = spans.clamp(max=_SPAN_LIMIT)
     total = _log_partition(spans)
     priors = (_pick(spans, batch.segments.clamp(min=0)) * (batch.segments >= 0)).sum(2)
     due = (_pick(spans, batch.due_segments.clamp(min=0)) * (batch.due_segments >= 0)).sum(1)
@@ -63,7 +66,9 @@ def _pick(table: Tensor, cells: Tensor) -> Tensor:
 def _log_partition(spans: Tensor) -> Tensor:
     """Over all sets of spans that do not overlap: the paths through a triangular lattice."""
     length = spans.shape[1]
-    steps = functional.pad(spans.double().clamp(-60, 60).exp() + torch.eye(length), (1, 0, 0, 1))
+    steps = functional.pad(
+        spans.double().clamp(min=-_SPAN_LIMIT).exp() + torch.eye(length), (1, 0, 0, 1)
+    )
     end = torch.eye(length + 1, dtype=torch.double)[:, -1:]
     paths = torch.linalg.solve_triangular(-steps, end, upper=True, unitriangular=True)
     return paths[:, 0, 0].log().float()
