@@ -13,7 +13,7 @@ from askgraph.pipeline.model import Model
 from askgraph.rankers.match.export import import_network
 from askgraph.training.lessons import prepare_lessons
 from askgraph.training.match.examples import collate
-from askgraph.training.match.loss import score_chains
+from askgraph.training.match.loss import loss, score_chains
 from askgraph.training.match.mining import Miner
 from askgraph.training.threshold import choose_threshold
 
@@ -123,3 +123,14 @@ def test_only_questions_with_no_answer_can_justify_a_low_threshold():
         [*outcomes, Outcome(["n"], [0.06])],
     )
     assert choose_threshold(questions, outcomes) == 0.1
+
+
+def test_the_loss_stays_positive_however_sure_the_spans_are(space_index):
+    model = Model.load()
+    engine = Engine(Index.open(space_index), model)
+    asked = engine.answer(Question("Who discovered Titan?"))
+    question = Question(asked.question, answers=[asked.answers[0].id], topics=[asked.topic.id])
+    example, relations = Miner(*prepare_lessons(engine, [question])).mine(engine)
+    network = import_network(model.parts, model.clue_weights).eval()
+    network.words.register_forward_hook(lambda _, __, out: (*out[:2], out[2] + 500))
+    assert loss(network, collate([example], relations)).item() >= 0
