@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from askgraph.linking.derived import plural
 from askgraph.text import FUNCTION_WORDS
-from recipe import grammar
+from recipe import flags, grammar
 from recipe.annotation import Annotated, Slot
 from recipe.episodes import ANYTHING, CLASS
 
@@ -27,6 +27,7 @@ class Composer:
             self._two_conditions: 6,
             self._described: 10,
             self._measured: 6,
+            self._flagged: 9 * bool(episode.flags),
             self._everything: 1,
             self._strangers_question: 7 * bool(strangers),
             self._whole: 45 * bool(written),
@@ -199,7 +200,7 @@ class Composer:
             for step in episode.steps_from.get(kind, ())
             if step ^ 1 not in steps
             and episode.kinds[episode.target(step)].is_category
-            and episode.target(step)[0] != "<"
+            and (episode.target(step)[0] != "<" or self._is_adjective(episode.target(step)))
         ]
         nouns = options and "|".join(
             map(re.escape, episode.kinds[kind].plurals + episode.kinds[kind].nouns)
@@ -211,6 +212,31 @@ class Composer:
         parts = [opening[: match.start()], slot, f" {opening[match.start() :]}"]
         return Annotated(question.form, parts + question.parts[1:])
 
+    def _is_adjective(self, kind):
+        return kind in self._episode.flags and self._episode.flags[kind].is_adjective
+
+    def _flagged(self):
+        """A true-or-false property: asked of one thing, or as a condition, which is a mention."""
+        random, episode = self._random, self._episode
+        name, flag = random.choice(list(episode.flags.items()))
+        (step,) = episode.steps_from[name]
+        owner = episode.target(step)
+        if random.random() < 0.25:
+            text = random.choice(flag.checks).replace("{1}", flag.word)
+            return _fill(text, Slot("", "", owner, (step ^ 1,)), form="check")
+        slot, plurals = Slot("", "", name, (step,)), episode.kinds[owner].plurals
+        if random.random() < 0.3:
+            form, text = flags.condition(flag, random.choice(plurals), random)
+            return _fill(text, None, slot, form=form)
+        other = self._pick([s ^ 1 for s in episode.steps_from[owner]], "phrase")
+        if other is None:
+            return None
+        things = random.choice(self._templates(other, "phrase")).removeprefix("the ")
+        if not things.split()[0].endswith("s"):
+            return None
+        form, text = flags.condition(flag, things, random)
+        return _fill(text, Slot("", "", episode.source(other), (other,)), slot, form=form)
+
     def _measured(self):
         """Ranked or compared by a stored value or a count, perhaps with a step after that."""
         random, episode = self._random, self._episode
@@ -218,7 +244,8 @@ class Composer:
         measured, owner = (
             episode.kinds[name] for name in (episode.source(step), episode.target(step))
         )
-        if owner.is_value or ANYTHING in (episode.source(step), episode.target(step)):
+        ends = episode.source(step), episode.target(step)
+        if owner.is_value or ANYTHING in ends or not episode.flags.keys().isdisjoint(ends):
             return None
         name = random.choice(measured.plurals)
         if measured.is_value:

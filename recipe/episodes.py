@@ -8,6 +8,7 @@ from itertools import product
 from askgraph.graph.schema import End, Relation, spell_out
 from recipe.annotation import end_kind
 from recipe.domain import Kind, Wording
+from recipe.flags import FLAGS
 
 ANYTHING, CLASS = "<anything>", "<class>"
 _CLASS_RELATION = Wording(
@@ -38,6 +39,8 @@ _HOUSEKEEPING = {
         ["A-0172", "9f3c2b71", "Q4411", "000381"],
     ),
 }
+_TRUTHS = (("true", "false"), ("true", "false"), ("yes", "no"), ("Y", "N"), ("true",))
+_FLAG_COUNTS = (0, 0, 1, 2, 3)
 _UNIT_ENDINGS = ("m", "km", "kg", "usd", "eur", "pct", "total", "count", "min", "value", "num")
 # Of the relations that people ask about, the graph lacks some.
 _MISSING_SHARES = (0, 0, 0.05, 0.1, 0.3)
@@ -88,6 +91,13 @@ class Episode:
                     self.wordings.append(Wording(ANYTHING, name, names, [], questions, weight=0.15))
                     self._texts.add(name)
 
+        self.flags = {}  # by the name of the type that stands for each one's values
+        owners = sorted({w.subject for w in wordings if not kinds[w.subject].is_value})
+        for flag in random.sample(FLAGS, random.choice(_FLAG_COUNTS) * bool(owners)):
+            self.flags[name := f"<{flag.word}>"] = flag
+            self.kinds[name] = Kind(["flag"], ["flags"], "what", [flag.word])
+            self.wordings.append(Wording(random.choice(owners), name, flag.names))
+
         self.relations = []
         self._numbers = {}
         self._reuses_names = random.random() < 0.5
@@ -112,7 +122,7 @@ class Episode:
             name: own[name]
             + own[kind.parent]
             + own[ANYTHING] * (name in used and not kind.is_value)
-            for name in [*used, CLASS, ANYTHING, *_HOUSEKEEPING]
+            for name in [*used, CLASS, ANYTHING, *_HOUSEKEEPING, *self.flags]
             if (kind := self.kinds.get(name))
         }
 
@@ -153,6 +163,8 @@ class Episode:
 
     def _end(self, name, is_typed, is_text):
         kind, random = self.kinds[name], self._random
+        if name in self.flags:
+            return End((), random.choice(_TRUTHS), "text")
         names = kind.names if kind.names and random.random() < 0.92 else self._spare_names
         if kind.is_value and kind.names:
             names = [re.sub(r"[^\d.]", "", n) if kind.wh == "amount" else n for n in kind.names]

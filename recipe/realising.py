@@ -9,7 +9,6 @@ from askgraph.text import split_words
 from askgraph.training.match.examples import UNKNOWN
 from recipe import grammar
 from recipe.annotation import COMPARISONS, EXTREMES, Slot
-from recipe.episodes import ANYTHING, CLASS
 
 _MAX_WORDS = 30
 _MAX_NAME_WORDS = 10
@@ -97,7 +96,7 @@ def _last_name_stays(question):
 def _dress(name, episode, random, has_article):
     """A name as people write it, between the words that they put round it."""
     kind, text = episode.kinds[name], episode.pick_name(name)
-    if kind.is_value or (kind.is_category and random.random() < 0.8) or name in (CLASS, ANYTHING):
+    if kind.is_value or (kind.is_category and random.random() < 0.8) or name[0] == "<":
         return "", text, ""
     if len(text) > 5 and random.random() < 0.04:
         at = random.randrange(1, len(text) - 2)
