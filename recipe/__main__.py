@@ -2,6 +2,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from askgraph.linking.readings import CLUE_WEIGHTS
@@ -10,6 +11,7 @@ from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.encoder_files import EncoderSpec
 from askgraph.rankers.match.export import export_network
 from askgraph.rankers.match.inputs import Vectoriser
+from askgraph.storage import replacing
 from recipe.calibration import calibrate
 from recipe.corpus import Corpus
 from recipe.piece_meanings import distil_piece_meanings
@@ -22,6 +24,15 @@ ENCODER = EncoderSpec(
     checksum="8e4a37a2f1948698",
     layers=0,
 )
+
+
+def piece_tables(encoder, corpus, seed, work):
+    if not (path := work / f"pieces-{seed}.npy").exists():
+        base = distil_piece_meanings(encoder)
+        tables = tune_piece_meanings(base, corpus, Vectoriser(load_encoder(encoder), base), seed)
+        with replacing(path) as file:
+            np.save(file, tables)
+    return np.load(path)
 
 
 def main():
@@ -37,10 +48,8 @@ def main():
     torch.set_num_threads(1)
     encoder = replace(ENCODER, layers=options.layers)
     corpus = Corpus(options.data)
-    encoded = load_encoder(encoder)
-    base = distil_piece_meanings(encoder)
-    tables = tune_piece_meanings(base, corpus, Vectoriser(encoded, base), options.seed)
-    vectorisers = [Vectoriser(encoded, table) for table in tables]
+    tables = piece_tables(encoder, corpus, options.seed, options.work)
+    vectorisers = [Vectoriser(load_encoder(encoder), table) for table in tables]
     checkpoint = options.work / f"{options.layers}-{options.episodes}-{options.seed}.safetensors"
     network = pretrain(corpus, vectorisers, options.episodes, options.seed, checkpoint)
 
