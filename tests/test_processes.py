@@ -38,6 +38,7 @@ def train_all(folder, patch):
     """Dropout and bfloat16 are off, since their noise depends on what shares a batch."""
     patch.setattr(match_network, "_DROPOUT", 0.0)
     patch.setattr(torch.cpu, "get_capabilities", dict)
+    patch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
     patch.setattr(fitting, "_MIN_STEPS_PER_ROUND", 4)
     own_graphs = [
         Question(f"Who taught {n}?", answers=("b",), facts=((n, "c1", "a"), (n, "c2", "b")))
@@ -53,6 +54,7 @@ def train_all(folder, patch):
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
+    """Where there is a GPU, the single process uses it, so that it is compared with the CPU."""
     folder = tmp_path_factory.mktemp("runs")
     (folder / "ships.tsv").write_text(as_text(rows("captain")))
     with pytest.MonkeyPatch.context() as patch:
