@@ -91,6 +91,7 @@ def test_workers_map_the_same_index_files(server, space_index):
         ("/ask", b" " * (MAX_BODY_BYTES + 1), 413, "1,048,576 bytes"),
         ("/ask/batch", json.dumps({"questions": ["a"] * (MAX_BATCH + 1)}), 422, "at most 256"),
         ("/feedback", b'{"question": "a", "answers": [], "topics": ["b"]}', 422, "is not the id"),
+        ("/feedback", b'{"question": "a", "answers": ["Zorro"]}', 422, "no id or whole name"),
     ],
     ids=lambda value: str(value)[:40],
 )

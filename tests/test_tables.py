@@ -297,3 +297,18 @@ def test_namesakes_stay_apart(facts):
 def test_a_malformed_table_names_its_line(facts, text, message):
     with pytest.raises(AskGraphError, match=message):
         facts(table=text)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "relation", "stored"),
+    [
+        ("Weight", ("26.5 kg", "9kg"), "Weight (kg)", {"26.5", "9"}),
+        ("Weight (kg)", ("26.5 kg", "9"), "Weight (kg)", {"26.5", "9"}),
+        ("Weight", ("26.5 kg", "900 g"), "Weight", {"26.5 kg", "900 g"}),
+        ("Weight", ("26.5 kg", "9"), "Weight", {"26.5 kg", "9"}),
+        ("Berth", ("2m", "9m"), "Berth", {"2m", "9m"}),
+    ],
+)
+def test_a_unit_in_the_cells_moves_into_the_name(write, header, cells, relation, stored):
+    table = write("boats.csv", "id,name,{}\n1,Tern,{}\n2,Gull,{}\n".format(header, *cells))
+    assert set(map(term_id, read_facts([table]).filter(relation=relation)["tail"])) == stored

@@ -117,3 +117,28 @@ def test_the_commands_work_in_an_ascii_locale(write, tmp_path, cli):
     exported = (tmp_path / "g.nt").read_text(encoding="utf-8")
     assert '"Tærna"' in exported
     assert "<urn:class:bater>" in exported
+
+
+def test_new_rows_are_read_as_their_columns_were_written(write, tmp_path):
+    header = "id;name;launched;weight\n"
+    askgraph.index(write("boats.csv", f"{header}1;Tern;25/12/2001;12,5\n"), out := tmp_path / "out")
+    graph = askgraph.update(out, add=write("new.csv", f"{header}2;Gull;03/04/2002;1,250\n"))
+    graph.export(exported := tmp_path / "g.nt")
+    assert all(f'"{value}"' in exported.read_text() for value in ("2002-04-03", "1.250"))
+
+
+def test_an_update_names_no_option_that_it_lacks(write, tmp_path):
+    askgraph.index(write("boats.csv", "id,name,sold\n1,Tern,2001-12-25\n"), out := tmp_path / "out")
+    with pytest.raises(AskGraphError, match="month first; write dates as"):
+        askgraph.update(out, add=write("new.csv", "id,name,sold\n2,Gull,03/04/2002\n"))
+
+
+def test_the_next_year_continues_a_log_and_a_repeated_row_is_told(write, tmp_path, cli):
+    header = "Trip #,Date,Boat,Fare\n"
+    first = write("Trips 2023.csv", f"{header}71,2023-05-01,Tern,5\n72,2023-06-01,Gull,6\n")
+    askgraph.index(first, out := tmp_path / "out")
+    second = write("Trips 2024.csv", f"{header}72,2024-05-01,Tern,5\n73,2024-06-01,Gull,6\n")
+    (line,) = cli("update", out, "--add", second).stderr.splitlines()
+    assert line.startswith("Read Trips 2024.csv as a row for each trip, keyed by Trip #")
+    assert "such as 72 keep their old facts too" in line
+    assert [list(pair) for pair in askgraph.load(out).info()["types"]] == [["trip", 3]]

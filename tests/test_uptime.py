@@ -110,7 +110,7 @@ def test_acknowledged_feedback_survives_a_kill_and_other_writers(space_index, tm
     def teach(server, writer):
         with suppress(httpx2.TransportError):
             for number in range(10_000):
-                lesson = {"question": f"Question {writer} {number}?", "answers": ["x" * 5000]}
+                lesson = {"question": f"Question {writer} {number}?", "answers": ["1930"] * 700}
                 assert server.http.post("/feedback", json=lesson).status_code == 200
                 acknowledged.append(lesson["question"])
 

@@ -1,7 +1,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import islice
+from numbers import Number
 from typing import TypeAlias
 
 from askgraph.errors import AskGraphError
@@ -111,11 +113,17 @@ class Question:
     reading: int | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise AskGraphError(f"a question's text is a str, not {type(self.text).__name__}")
         object.__setattr__(self, "text", _encodable(self.text))
-        object.__setattr__(self, "candidates", _as_names(self.candidates))
-        for name in ("answers", "topics"):
+        object.__setattr__(self, "candidates", _as_names(self.candidates, "a candidate"))
+        for name, item in (("answers", "an answer"), ("topics", "a topic")):
             if (ids := getattr(self, name)) is not None:
-                object.__setattr__(self, name, (ids,) if isinstance(ids, str) else tuple(ids))
+                object.__setattr__(self, name, _as_names(ids, item))
+
+    def mention(self) -> str:
+        """How a message refers to it."""
+        return f"question {self.id or self.text!r}"
 
     def words(self) -> list[str]:
         """The words of a question that can be asked."""
@@ -148,10 +156,10 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _as_names(given: object) -> tuple[str, ...]:
+def _as_names(given: object, item: str) -> tuple[str, ...]:
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
     names = list(given) if is_list else [given]  # type: ignore[call-overload]
     for name in names:
-        if not isinstance(name, str | int | float):
-            raise AskGraphError(f"a candidate is an id or a name, not {repr(name)[:60]}")
+        if not isinstance(name, str | Number | date):
+            raise AskGraphError(f"{item} is an id or a name, not {repr(name)[:60]}")
     return tuple(_encodable(str(name)) for name in names)

@@ -1,6 +1,7 @@
 """Asking, scoring and training."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -19,21 +20,23 @@ from askgraph.pipeline.result import Result
 from askgraph.pipeline.submission import answer_flags, write_submission
 from askgraph.progress import track
 from askgraph.question import Question
-from askgraph.readers.questions import read_questions
+from askgraph.readers.files import read_text
+from askgraph.readers.questions import read_questions, record_question
 from askgraph.storage import replacing
 from askgraph.training.presets import PRESETS, choose_settings
 
 T = TypeVar("T")
 PathName: TypeAlias = str | PathLike[str]
-Questions: TypeAlias = PathName | Iterable[Question | str]
+Questions: TypeAlias = PathName | Iterable[Question | str | Mapping[str, Any]]
 
 
 class Graph(Contents):
     """A graph and the model that answers over it. Get one from `load` or `index`.
 
     It is safe to share between threads. Wherever `questions` are taken, they may be a question
-    file or a list. With `workers` above 1, new processes import your script, so it needs an
-    `if __name__ == "__main__":` guard. `ray` is the address of a Ray cluster to answer on instead.
+    file, or a list of texts, of `Question`s, or of dicts with a file's fields. With `workers` above
+    1, new processes import your script, so it needs an `if __name__ == "__main__":` guard. `ray` is
+    the address of a Ray cluster to answer on instead.
     """
 
     def __init__(
@@ -67,6 +70,12 @@ class Graph(Contents):
         if reading is not None:
             question = replace(question, reading=reading)
         return self._engine.answer(question)
+
+    def answer_ids(self, question: Question) -> list[str]:
+        """The question's known answers as a result would give them. Each must be in the graph."""
+        from askgraph.api.known_answers import as_in_graph
+
+        return list(as_in_graph([question], self._loaded(), is_strict=True)[0].answers or ())
 
     def examples(self, count: int = 5) -> list[str]:
         """Up to `count` questions that this graph can answer."""
@@ -150,10 +159,10 @@ class Graph(Contents):
         return Graph(self._index, model, self._device)
 
     def _with_answers(self, questions: Questions) -> list[Question]:
-        from askgraph.readers.answers import with_plain_values
+        from askgraph.api.known_answers import as_in_graph
 
         listed = _as_questions(questions)
-        return with_plain_values(listed, self._index.find) if self._index else listed
+        return as_in_graph(listed, self._index) if self._index else listed
 
     def _answer_all(
         self,
@@ -178,13 +187,16 @@ def compare(questions: Questions, first: PathName, second: PathName) -> Report:
     """A paired t-test between two prediction files, on Hits@1 and F1."""
     with needs_extra("train"):
         from askgraph.evaluation import significance
-    from askgraph.readers.answers import with_plain_values
+    from askgraph.api.known_answers import as_predicted
 
     listed = _as_questions(questions)
     require_answers(listed)
     sides = [significance.read_outcomes(Path(path), listed) for path in (first, second)]
-    predicted = {id_ for side in sides for o in side for id_ in (o.top, *o.shown)}
-    return significance.compare(with_plain_values(listed, predicted.__contains__), *sides)
+    lines = (line for path in (first, second) for line in read_text(Path(path)).split("\n"))
+    rows = map(json.loads, filter(str.strip, lines))
+    nodes = (node for row in rows for node in (*row["answers"], *row["candidates"][:1]))
+    labelled_ids = ((node["id"], node.get("label", "")) for node in nodes)
+    return significance.compare(as_predicted(listed, labelled_ids), *sides)
 
 
 def _as_question(question: Question | str) -> Question:
@@ -196,4 +208,7 @@ def _as_question(question: Question | str) -> Question:
 def _as_questions(questions: Questions) -> list[Question]:
     if isinstance(questions, str | PathLike):
         return read_questions(Path(questions))
-    return list(map(_as_question, questions))
+    return [
+        record_question(given, number) if isinstance(given, Mapping) else _as_question(given)
+        for number, given in enumerate(questions, 1)
+    ]

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from askgraph.api.graph import Graph, PathName
+from askgraph.errors import AskGraphError
 from askgraph.graph.options import Options
 from askgraph.graph.remote.address import is_url
 from askgraph.pipeline.indexing import build_index, cached_endpoint, open_graph, update_index
-from askgraph.pipeline.model import Model
+from askgraph.pipeline.model import MODEL_FORMAT, Model
 from askgraph.rankers.match.descriptions import Synonyms, check_synonyms
 from askgraph.readers.synonyms import read_synonyms
 
@@ -33,6 +34,9 @@ def load(
     as a file or a dict of lists; a model trained with them keeps them. `device` is where the
     model answers: cpu, cuda or cuda:N.
     """
+    is_path = isinstance(graph, str | PathLike) and not is_url(graph)
+    if is_path and MODEL_FORMAT.is_folder(Path(graph)):
+        raise AskGraphError(f"{graph} is a model; give a graph first, and this as its --model")
     loaded = None if model is None else Model.load(Path(model))
     opened = None if graph is None else open_graph(_listed(graph), options)
     if synonyms is not None:

@@ -66,7 +66,8 @@ def update(
 
 
 def _report(details: dict[str, Any], outcome: str) -> None:
-    for line in graph_display.describe_reading(details):
+    new = {part: [n for n in details[part] if "earlier" not in n] for part in ("read", "skipped")}
+    for line in graph_display.describe_reading(new):
         typer.echo(line, err=True)
     typer.echo(printable(outcome))
 

@@ -3,16 +3,22 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.options import Options, is_listed
+from askgraph.graph.options import is_listed
 from askgraph.graph.schema import describe_relation
 from askgraph.graph.terms import LITERAL, TAG, XSD
 from askgraph.graph.values import DATE, IDENTIFIER, NUMBER
 from askgraph.readers.dates import ANY_DATE, date_orders, iso_dates
 
+if TYPE_CHECKING:
+    from askgraph.readers.reading import Reading
+
+DAY_NUMBER = r"^[1-5][0-9]{4}(\.[0-9]+)?$"
+PLAIN_FORMS = "write dates as 2024-03-25 and numbers as 1234.5"
 PLACEHOLDER = (
     r"(?i)^(n/?a|nan|null|none|nil|unknown|missing|tb[acd]|\\n|#[a-z/0!?]+|[-?.\u2013\u2014]+)$"
 )
@@ -26,6 +32,10 @@ _SPELLED = {
     ",": r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?(?:[eE][-+]?[0-9]+)?$",
 }
 _SPACED_DIGITS = r"^[-+]?[1-9][0-9]{0,2}(?:[\s'\u2019][0-9]{3})+(?:[.,][0-9]+)?$"
+_DATE_LACKS = {
+    "lacks_century": ("has no century", "write years with four digits, or index it with --text"),
+    "lacks_order": ("could be day or month first", "index it with --dates dmy or --dates mdy"),
+}
 _DATATYPES = {
     "integer": r"[-+]?[0-9]+",
     "decimal": r"[-+]?[0-9]*\.[0-9]*",
@@ -60,6 +70,7 @@ def value_share(cells: pl.Series) -> float:
 class ValueReader:
     """Reads the columns of one source. Where a column is ambiguous, the others may settle it.
 
+    In an update, so may the way in which that column was written before.
     `separator` is the source's, or empty where its numbers were typed.
     """
 
@@ -67,11 +78,12 @@ class ValueReader:
         self,
         where: str,
         columns: Callable[[], Iterable[pl.Series]],
-        options: Options,
+        reading: "Reading",
         separator: str = "",
         table: str = "",
     ) -> None:
-        self._where, self._columns, self._options = where, columns, options
+        self._where, self._columns, self._options = where, columns, reading.options
+        self._reading = reading
         self._separator, self.table = separator, table
 
     def terms(self, cells: pl.Series, field: str) -> pl.Series:
@@ -88,9 +100,10 @@ class ValueReader:
         is_known |= is_listed(self._options.values, field, self.table)
         if _DAY.search(name) and len(cells):
             cells = cells.str.replace(r"^([12][0-9]{3})(0[1-9]|1[0-2])([0-3][0-9])$", "$1-$2-$3")
-            if not is_known and cells.str.contains(r"^[1-5][0-9]{4}(\.[0-9]+)?$").all():
-                cause = "looks like a spreadsheet's day number; save it as a date, or use --value"
-                raise self._ambiguous(field, cells.sort()[0], cause)
+            if not is_known and cells.str.contains(DAY_NUMBER).all():
+                problem = "looks like a spreadsheet's day number"
+                fix = "save it as a date, or index it with --value"
+                raise self._ambiguous(field, cells.sort()[0], problem, fix)
         if not is_known:
             is_code = IDENTIFIER.search(name) or cells.str.contains(r"^0[0-9]+$").any()
             if is_code or value_share(cells.sort()) < _MIN_SHARE:
@@ -114,13 +127,14 @@ class ValueReader:
         mark = self._options.decimal or _only(_decimal_marks(cells))
         either = cells.filter(with_point & with_comma & bare.str.contains("[.,]")).sort()
         if len(either) and not mark:
-            mark = _only(self._evidence[0])
+            mark = _only(self._evidence[0]) or self._habit(field, "decimal")
             has_commas = either.str.contains(",").any()
             if not has_commas and not self._separator:
                 mark = "."
             elif not mark and (has_commas or self._separator == ";"):
-                fix = "say which mark is the decimal one with --decimal . or --decimal ,"
-                raise self._ambiguous(field, either[0], f"could hold thousands or decimals; {fix}")
+                fix = "index it with --decimal . or --decimal , to say which is the decimal mark"
+                raise self._ambiguous(field, either[0], "could hold thousands or decimals", fix)
+        self._note_habit(field, "decimal", mark)
         as_point = bare.str.replace_all(",", "")
         as_comma = bare.str.replace_all(".", "", literal=True).str.replace(",", ".")
         is_comma = with_comma & (~with_point | (mark == ","))
@@ -139,15 +153,22 @@ class ValueReader:
         order = self._options.dates or _only(date_orders(cells))
         dates = iso_dates(cells, order)
         if dates["lacks_order"].any():
-            dates = iso_dates(cells, _only(self._evidence[1]))
-        problems = {
-            "lacks_century": "has no century; write years with four digits, or use --text",
-            "lacks_order": "could be day or month first; say which with --dates dmy or --dates mdy",
-        }
-        for problem, cause in problems.items():
-            if dates[problem].any():
-                raise self._ambiguous(field, cells.filter(dates[problem]).sort()[0], cause)
+            order = _only(self._evidence[1]) or self._habit(field, "dates")
+            dates = iso_dates(cells, order)
+        for lack, (problem, fix) in _DATE_LACKS.items():
+            if dates[lack].any():
+                raise self._ambiguous(field, cells.filter(dates[lack]).sort()[0], problem, fix)
+        self._note_habit(field, "dates", order)
         return cells.zip_with(is_iso, dates["iso"])
+
+    def _habit(self, field: str, option: str) -> str | None:
+        habits = self._reading.habits if self._reading.is_update else {}
+        return _only(set(habits.get(f"{option} {self.table}.{field}", ())))
+
+    def _note_habit(self, field: str, option: str, choice: str | None) -> None:
+        if choice:
+            habits, key = self._reading.habits, f"{option} {self.table}.{field}"
+            habits[key] = sorted({*habits.get(key, ()), choice})
 
     @cached_property
     def _evidence(self) -> tuple[set[str], set[str]]:
@@ -162,8 +183,9 @@ class ValueReader:
                 orders |= date_orders(cells)
         return marks, orders
 
-    def _ambiguous(self, field: str, cell: str, cause: str) -> AskGraphError:
-        return AskGraphError(f"{self._where}: {cell!r} under {field!r} {cause}")
+    def _ambiguous(self, field: str, cell: str, problem: str, fix: str) -> AskGraphError:
+        fix = PLAIN_FORMS if self._reading.is_update else fix  # an update takes no options
+        return AskGraphError(f"{self._where}: {cell!r} under {field!r} {problem}; {fix}")
 
 
 def _bare_numbers(cells: pl.Series) -> pl.Series:

@@ -6,10 +6,15 @@ import re
 import polars as pl
 
 from askgraph.graph.schema import spell_out
-from askgraph.readers.cells import value_share
+from askgraph.readers.cells import PLACEHOLDER, value_share
 
-_TOTAL = r"(?i)^(grand |sub-?)?(totals?|sum):?$"
+TOTAL = r"(?i)^(grand |sub-?)?(totals?|sum):?$"
 _UNIT_OF_FIRST_COLUMN = re.compile(r"-*|[(\[].*[)\]]|units?|text", re.IGNORECASE)
+# One letter needs a space before it, since 5m and 2h may be codes.
+_MEASURED = (
+    r"^(?<number>[-+]?[0-9][0-9.,]*)(?<unit> [gmlLhsWV]| ?(?:[km]g|[kcm]m|m[lL]|lbs?|oz|ft|mi|min"
+    r"|ms|mph|km/h|kWh?|[MGT]B|°[CF]|(?:minute|hour|day|week|month|year|mile)s))$"
+)
 _WHOLE = re.compile(r"\b(id|key|no|from|to|start|end|source|target|year)\b")
 
 
@@ -27,13 +32,28 @@ def as_whole_numbers(cells: pl.Series) -> pl.Series:
     return cells
 
 
+def with_unit_in_name(cells: pl.Series) -> pl.Series:
+    """People type the unit into every cell, where it would keep numbers from being compared."""
+    filled = cells.drop_nulls()
+    if not filled.head(20).str.contains(_MEASURED).any():
+        return cells
+    filled = filled.filter(~filled.str.contains(PLACEHOLDER))
+    units = filled.str.extract(_MEASURED, 2).str.strip_chars()
+    unit, *others = units.drop_nulls().unique()
+    is_stated = f" {spell_out(unit)} " in f" {spell_out(cells.name)} "
+    if others or (units.has_nulls() and not is_stated):
+        return cells
+    name = cells.name if is_stated else f"{cells.name} ({unit})"
+    return cells.str.replace(_MEASURED, "${number}").rename(name)
+
+
 def margin_rows(rows: pl.DataFrame) -> dict[int, str]:
     """The positions of a row of units and of rows of totals, each with what it is."""
     found = {}
     if len(rows) > 1 and _are_units(rows):
         found[0] = "a row of units"
     labels = rows.select(pl.coalesce(pl.all())).to_series()
-    for position in labels.str.contains(_TOTAL).arg_true().head(100):
+    for position in labels.str.contains(TOTAL).arg_true().head(100):
         # A company may be called Total.
         if len(labels[position]) > len("totals") or any(_adds_up(c, position) for c in rows):
             found[position] = "a row of totals"

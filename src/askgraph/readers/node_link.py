@@ -42,7 +42,7 @@ def read_nodes_and_edges(
         return ENTITY + texts
 
     def holdings(columns: list[pl.Series]) -> pl.DataFrame:
-        return held_values(columns, ValueReader(where, columns.copy, reading.options), reading)
+        return held_values(columns, ValueReader(where, columns.copy, reading), reading)
 
     columns = _columns([properties for _, properties in nodes])
     classes = [columns.pop(name) for name in list(columns) if name.lower() in _CLASS_FIELDS]

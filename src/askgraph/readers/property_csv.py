@@ -119,7 +119,7 @@ def _facts(file: _File, reading: Reading) -> Iterator[pl.DataFrame]:
         space = file.spaces[role]
         return (f"{ENTITY}{space}/" if space in reading.shared_spaces else ENTITY) + system[role]
 
-    reader = ValueReader(sheet.where, file.properties.copy, reading.options, sheet.separator)
+    reader = ValueReader(sheet.where, file.properties.copy, reading, sheet.separator)
     holdings = held_values(file.properties, reader, reading, file.marks)
     count = len(next(iter(system.values()), ()))
     is_edge = pl.repeat(False, count, eager=True)

@@ -6,7 +6,7 @@ A row that cannot be used becomes a question with an `error`, so that the rest a
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -33,7 +33,6 @@ _FIELDS = {
 }
 _LISTS = ("answers", "topics", "candidates")
 _BRACKETED = re.compile(r"\[(.+)\]")
-_HEADER_ROWS = 10
 _Rows = Iterator[tuple[int, dict[str, Any] | str]]
 
 
@@ -49,8 +48,10 @@ def _read(path: Path) -> list[Question]:
     suffix = format_suffix(path)
     if suffix in (".jsonl", ".ndjson", ".json"):
         rows = _json_rows(without_remarks(read_text(path)))
-    elif suffix in (".csv", ".tsv"):
-        columns, table = _read_table(path, read_text(path))
+    elif suffix in (".csv", ".tsv", ".xlsx", ".xlsm"):
+        from askgraph.readers.question_tables import read_table
+
+        columns, table = read_table(path, _FIELDS)
         if is_textgraphs(columns):
             return read_textgraphs(path, table)
         rows = ((line, fault or _table_row(cells)) for line, cells, fault in table)
@@ -59,10 +60,14 @@ def _read(path: Path) -> list[Question]:
     elif suffix == ".parquet":
         rows = _parquet_rows(path)
     else:
-        raise AskGraphError(
-            f"{path}: a question file must end in .jsonl, .json, .csv, .tsv, .txt or .parquet"
-        )
+        endings = ".jsonl, .json, .csv, .tsv, .xlsx, .txt or .parquet"
+        raise AskGraphError(f"{path}: a question file must end in {endings}")
     return [_question(path, line, row, n) for n, (line, row) in enumerate(rows, 1)]
+
+
+def record_question(record: Mapping[str, Any], number: int) -> Question:
+    """A dict with the fields of a question file's row."""
+    return _question(Path("questions"), number, _json_row(dict(record)), number)
 
 
 def _question(path: Path, line: int, row: dict[str, Any] | str, number: int) -> Question:
@@ -104,11 +109,11 @@ def _strings(value: Any, field: str) -> tuple[str, ...] | None:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _fact(value: Any) -> Fact:
-    if not isinstance(value, list) or len(value) != 3:
+    if not isinstance(value, list | tuple) or len(value) != 3:
         raise ValueError(f"a fact is a head, a relation and a tail, not {repr(value)[:60]}")
     head, relation, tail = (_string(part, "facts") for part in value)
     return head, relation, tail
@@ -161,35 +166,6 @@ def _text_rows(text: str) -> _Rows:
                 "answers": _split_cell(answers) if tab else None,
             },
         )
-
-
-def _read_table(
-    path: Path, text: str
-) -> tuple[list[str], list[tuple[int, dict[str, str], str | None]]]:
-    """The columns, and each row's line, cells by column, and fault."""
-    from askgraph.readers.delimited import SEPARATORS, header_name, sample_rows, split_rows
-
-    def is_header(cells: list[str]) -> bool:
-        return any(_FIELDS.get(header_name(cell)) == "question" for cell in cells)
-
-    def header_width(separator: str) -> int:
-        return max(
-            map(len, filter(is_header, sample_rows(text, separator)[:_HEADER_ROWS])), default=0
-        )
-
-    separator = max(SEPARATORS, key=header_width)
-    width = header_width(separator)
-    if not width:
-        raise line_error(path, 1, 'expected a header with a "question" column')
-    rows = split_rows(path, text, separator).iter_rows()
-    header = next(cells for _, cells in rows if len(cells) == width and is_header(cells))
-    columns = [_FIELDS.get(name, name) for name in map(header_name, header)]
-    table = []
-    for line, cells in rows:
-        fault = f"{len(cells)} cells under {width} columns; quote text that holds {separator!r}"
-        named = dict(zip(columns, cells + [""] * width))
-        table.append((line, named, fault if any(cells[width:]) else None))
-    return columns, table
 
 
 def _table_row(cells: dict[str, str]) -> dict[str, Any]:

@@ -26,7 +26,8 @@ class Reading:
     `lookups` says, for a table and a column, which row's term each cell stands for.
     `shared_spaces` are the Neo4j id spaces whose ids clash. `kinds` has the kind of each indexed
     relation's tails. `untyped` has the relations whose tails came as bare text, each with its first
-    source and that source's separator. `fields` are the properties that were seen.
+    source and that source's separator. `fields` are the properties that were seen. `habits` has
+    the date orders and the decimal marks in which each column was written.
     """
 
     options: Options = field(default_factory=Options)
@@ -36,8 +37,13 @@ class Reading:
     kinds: dict[str, str] = field(default_factory=dict)
     untyped: dict[str, tuple[str, str]] = field(default_factory=dict)
     fields: set[str] = field(default_factory=set)
+    habits: dict[str, list[str]] = field(default_factory=dict)
     read: list[dict[str, Any]] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def is_update(self) -> bool:
+        return bool(self.kinds)
 
     def note(self, source: object, layout: str) -> None:
         self.read.append({"source": Path(str(source)).name, "as": layout})
@@ -73,6 +79,7 @@ class Reading:
         return {
             "plans": {name: asdict(plan) for name, plan in self.plans.items()},
             "shared_spaces": sorted(self.shared_spaces),
+            "habits": dict(sorted(self.habits.items())),
             "read": self.read,
             "skipped": self.skipped,
         }
@@ -85,8 +92,9 @@ class Reading:
             {name: Plan(**plan) for name, plan in saved.get("plans", {}).items()},
             shared_spaces=set(saved.get("shared_spaces", ())),
             kinds={relation.id: relation.tail.kind for relation in index.schema.relations},
-            read=saved.get("read", []),
-            skipped=saved.get("skipped", []),
+            habits=saved.get("habits", {}),
+            read=[note | {"earlier": True} for note in saved.get("read", [])],
+            skipped=[note | {"earlier": True} for note in saved.get("skipped", [])],
         )
         if index.generation and (path := index.generation / _LOOKUPS).exists():
             lookups = pl.read_parquet(path.read_bytes())

@@ -52,10 +52,11 @@ def read_sources(sources: Sequence[Any], reading: Reading) -> FactTable:
     table = FactTable.encode(_Gatherer(reading).facts(sources))
     if not len(table):
         names = ", ".join(str(source) for source in sources if isinstance(source, Path))
-        reasons = [f"{note['source']}: {note['reason']}" for note in reading.skipped[:3]]
+        skipped = [note for note in reading.skipped if "earlier" not in note]
+        reasons = [f"{note['source']}: {note['reason']}" for note in skipped[:3]]
         found = f" ({'; '.join(reasons)})" if reasons else ""
         raise AskGraphError(f"{names or 'the source'} holds no facts{found}")
-    if not reading.kinds:
+    if not reading.is_update:
         reading.check_options(table.pairs)
     settle_tails(table, reading)
     if reading.lookups and reading.untyped:
@@ -144,7 +145,8 @@ class _Gatherer:
         if not is_chosen:
             _check_is_graph(sheet, header)
         if len(header) == 1 and not (self._reading.options.layout or _is_list(sheet, header[0])):
-            raise NotAGraphError(sheet.where, "it has one column; separate its cells by commas")
+            reason = "it has one column; a table needs several, with commas between their cells"
+            raise NotAGraphError(sheet.where, reason)
         if is_property_header(header):
             waiting = self._property_tables
         elif columns := triple_columns(sheet, self._reading.options):

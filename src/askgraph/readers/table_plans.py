@@ -91,7 +91,7 @@ def plan_keys(table: Table, options: Options) -> Plan:
     """Choose the class, the key and the column of names. Links come once all tables have keys."""
     rows = table.rows.unique()
     plan = Plan(class_name(table.name), rows.columns)
-    words = {column: spell_out(column) for column in rows.columns}
+    words = {column: spell_out(re.sub(r"(?<=\w) ?#$", " no", column)) for column in rows.columns}
     own = rf"(({'|'.join(filter(None, (plan.cls, spell_out(table.name))))}) ?)?"
     chosen = [column for column in words if is_listed(options.keys, column, table.name)]
     ids = [column for column in words if re.fullmatch(rf"{own}(id|uuid|guid)", words[column])]

@@ -9,6 +9,7 @@ import polars as pl
 from askgraph.errors import AskGraphError
 from askgraph.graph.schema import spell_out
 from askgraph.readers.cells import value_share
+from askgraph.readers.dates import ANY_DATE
 from askgraph.readers.files import line_error
 from askgraph.readers.properties import number_twins
 from askgraph.readers.reading import Reading
@@ -36,7 +37,17 @@ def _table(sheet: Sheet, reading: Reading) -> Table:
     if not (sheet.has_header or reading.options.layout) and _is_data(header, rows):
         cause = "expected a header that names the columns, or a head, a relation and a tail"
         raise line_error(sheet.where, line, f"{cause}, but found {', '.join(header)[:80]!r}")
-    return Table(sheet.where, sheet.name or "table", rows, sheet.separator)
+    return Table(sheet.where, _undated(sheet.name, rows) or "table", rows, sheet.separator)
+
+
+def _undated(name: str, rows: pl.DataFrame) -> str:
+    """ "Visits 2024" holds visits, and loses nothing by that if each has its date."""
+    stem = _PART_NUMBER.sub("", name)
+    year = re.fullmatch(r"\D*((?:19|20)[0-9]{2})\)?", name.removeprefix(stem))
+    if not (stem and year):
+        return name
+    is_dated = (c.str.contains(ANY_DATE).all() and c.str.contains(year[1]).all() for c in rows)
+    return stem if any(is_dated) else name
 
 
 def _is_data(header: list[str], rows: pl.DataFrame) -> bool:

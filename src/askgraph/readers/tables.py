@@ -12,6 +12,7 @@ from askgraph.graph.schema import spell_out
 from askgraph.graph.terms import ENTITY
 from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
 from askgraph.readers.list_cells import bracket_mark, list_mark, marks_in, split_cells
+from askgraph.readers.margins import with_unit_in_name
 from askgraph.readers.properties import (
     TYPE,
     blank_heads,
@@ -56,9 +57,23 @@ def read_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFr
     _keep_ids_apart(new, reading)
 
     ordered = sorted(tables, key=lambda table: reading.plans[table.name].extends is not None)
-    for table, heads in [(table, _row_terms(table, reading)) for table in ordered]:
+    cautions = [_known_rows(table, reading) for table in ordered]
+    terms = [_row_terms(table, reading) for table in ordered]
+    for table, heads, caution in zip(ordered, terms, cautions):
         yield from _facts(table, heads, reading)
-        reading.note(table.where, _describe(reading.plans[table.name]))
+        reading.note(table.where, _describe(reading.plans[table.name]) + caution)
+
+
+def _known_rows(table: Table, reading: Reading) -> str:
+    """People expect a row that they add again to replace the old one."""
+    plan = reading.plans[table.name]
+    if not plan.key or (lookup := reading.lookups.get((table.name, plan.key))) is None:
+        return ""
+    keys = table.rows[plan.key]
+    known = keys.filter(keys.is_in(lookup["cell"].implode())).sort()
+    if known.is_empty():
+        return ""
+    return f"; indexed rows such as {known[0]} keep their old facts too, unless you --remove those"
 
 
 def _skip_go_betweens(reading: Reading) -> None:
@@ -182,9 +197,15 @@ def _facts(table: Table, heads: pl.Series | None, reading: Reading) -> Iterator[
         for column in rows
         if column.name not in (plan.key, plan.name, plan.subject, *plan.links, *plan.ends)
     ]
+    plain = [
+        column
+        if is_listed(options.text, column.name, table.name) or plan.marks.get(column.name)
+        else with_unit_in_name(column)
+        for column in plain
+    ]
     if plan.ends and [spell_out(column.name) for column in plain] == ["id"]:
         plain = []
-    reader = ValueReader(table.where, plain.copy, options, table.separator, table.name)
+    reader = ValueReader(table.where, plain.copy, reading, table.separator, table.name)
     parts = [held_values(plain, reader, reading, plan.marks)]
     for column in rows.columns:
         if column == plan.subject:

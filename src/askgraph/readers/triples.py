@@ -62,7 +62,7 @@ def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iter
             for position, name in extra.items()
             if not is_row_numbers(name, int(position), rows[position])
         ]
-        reader = ValueReader(sheet.where, properties.copy, reading.options, sheet.separator)
+        reader = ValueReader(sheet.where, properties.copy, reading, sheet.separator)
         yield from edge_facts(edges, held_values(properties, reader, reading))
 
 
@@ -111,7 +111,7 @@ def settle_tails(table: FactTable, reading: Reading) -> None:
 
     @cache
     def reader(where: str, separator: str) -> ValueReader:
-        return ValueReader(where, lambda: (bare_tails(r)[1] for r in numeric), options, separator)
+        return ValueReader(where, lambda: (bare_tails(r)[1] for r in numeric), reading, separator)
 
     settled = []
     for relation in untyped:

@@ -126,10 +126,8 @@ def _add_teaching(api: APIRouter, pool: Pool, path: Path | None) -> None:
         """Append a question and its right answers to the file for `askgraph train`."""
         if path is None:
             raise HTTPException(403, "teaching is off on this server")
-        question = Question(lesson.question, topics=lesson.topics)
-        # One row that cannot be asked would make `train` refuse the whole file.
-        await pool.run(tasks.answer, question)
-        fields = {"answers": lesson.answers, "topics": lesson.topics}
+        question = Question(lesson.question, answers=lesson.answers, topics=lesson.topics)
+        fields = {"answers": await pool.run(tasks.check_lesson, question), "topics": lesson.topics}
         try:
             await asyncio.to_thread(append_lesson, path, question.text, fields)
         except OSError as error:

@@ -65,7 +65,7 @@ class Batch(_Form):
 
 
 class Lesson(_Asked):
-    """A question and its right answers, as ids. No answers means that the graph holds none."""
+    """A question and its right answers, as ids or names. None means that the graph has none."""
 
     answers: list[_Id] = Field(max_length=MAX_ANSWERS)
 

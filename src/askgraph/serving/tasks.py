@@ -20,6 +20,12 @@ def answer_several(graph: Graph, questions: Sequence[Question]) -> bytes:
         return b",".join(map(orjson.dumps, graph.predict(questions)))
 
 
+def check_lesson(graph: Graph, question: Question) -> list[str]:
+    """The ids of its answers. One unusable row would make `train` refuse the whole file."""
+    graph.ask(question)
+    return graph.answer_ids(question)
+
+
 def explain(graph: Graph, question: Question) -> bytes:
     result = graph.ask(question)
     return orjson.dumps({"result": result, "wide": draw(result), "narrow": draw(result, NARROW)})
