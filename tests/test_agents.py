@@ -31,10 +31,13 @@ def test_mcp(space, space_index):
             assert FACT in asked.content[0].text
             assert asked.structured_content == space.ask(TITAN).to_dict()
 
-            guesses = {"question": TITAN, "candidates": ["Christiaan Huygens", "Mars", "Zorro"]}
+            guesses = {
+                "question": TITAN,
+                "candidates": ["Christiaan Huygens", "Mars", "Zorro", 1655],
+            }
             checked = await client.call_tool("check_candidates", guesses)
             verdicts = [entry["verdict"] for entry in checked.structured_content["checked"]]
-            assert verdicts == ["supported", "unsupported", "not_in_graph"]
+            assert verdicts == ["supported", "unsupported", "not_in_graph", "unsupported"]
             assert "Zorro: not in graph" in checked.content[0].text
 
             found = await client.call_tool("find_entities", {"name": "christiaan h"})

@@ -107,3 +107,12 @@ def test_training_without_torch_says_what_to_install(space_index, examples, tmp_
     options = "--graph", space_index, "--questions", examples / "questions.jsonl", "--out", tmp_path
     command = [sys.executable, "-c", script, "train", *options]
     assert_one_line(subprocess.run(command, capture_output=True, text=True, check=False), "[train]")
+
+
+def test_version(cli):
+    assert cli("--version").stdout.startswith("askgraph 0.")
+
+
+def test_a_model_is_not_taken_for_a_graph(cli, tmp_path):
+    Model.load().save(tmp_path / "model")
+    assert_one_line(cli("ask", tmp_path / "model", TITAN), "is a model; give a graph first")

@@ -1,5 +1,6 @@
 """The application, and the options that its commands share."""
 
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,22 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"askgraph {metadata.version('askgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
 
 _GRAPH_HELP = "An index folder; or a source file or SPARQL endpoint, to index into the cache."
 GraphArgument = Annotated[

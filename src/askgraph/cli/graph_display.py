@@ -30,7 +30,9 @@ def _first(items: list[str], count: int) -> list[str]:
 
 def describe_graph(details: dict[str, Any]) -> str:
     def end(fields: dict[str, Sequence[str]]) -> str:
-        sample = next(iter(fields["samples"]), "unnamed")[:_EXAMPLE_WIDTH]
+        if not fields["samples"]:
+            return ", ".join(fields["classes"]) or "(unnamed)"
+        sample = fields["samples"][0][:_EXAMPLE_WIDTH]
         if fields["kind"] in ("thing", "unnamed"):
             return ", ".join(fields["classes"]) or f"e.g. {sample}"
         return f"{fields['kind']}, e.g. {sample}"

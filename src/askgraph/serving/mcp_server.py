@@ -31,8 +31,10 @@ _INSTRUCTIONS = (
 _LISTED = 100
 _EXAMPLES = 5
 _MAX_WAITING = 64
+# Agents write a count or a numeric id as a number.
+_Id = Annotated[str, Field(coerce_numbers_to_str=True)]
 _Topics = Annotated[
-    tuple[str, ...],
+    tuple[_Id, ...],
     Field(description="Ids from find_entities to start from, where a name is ambiguous."),
 ]
 
@@ -63,7 +65,7 @@ def create_server(pool: Pool) -> MCPServer:
     @tool
     async def check_candidates(
         question: str,
-        candidates: Annotated[list[str], Field(min_length=1, description="Names or ids.")],
+        candidates: Annotated[list[_Id], Field(min_length=1, description="Names or ids.")],
         topics: _Topics = (),
     ) -> Annotated[CallToolResult, Result]:
         """Say of each guessed answer whether it is supported, unsupported or not in the graph."""
