@@ -223,3 +223,17 @@ def test_what_needs_local_facts_is_refused(space_url, space_index, examples, tmp
     ]:
         with pytest.raises(AskGraphError, match=message):
             call()
+
+
+def test_training_through_an_endpoint_gives_the_local_model(space_url, space, tmp_path):
+    lessons = [
+        {"question": "Who spotted Titan?", "answers": "Christiaan Huygens"},
+        {"question": "Where was the spotter of Triton born?", "answers": "United Kingdom"},
+        {"question": "Who is Kuiper married to?", "answers": []},
+    ]
+    remote, local = (
+        graph.train(lessons, tmp_path / name, rounds=1).ask("Who spotted Triton?")
+        for name, graph in (("remote", askgraph.load(space_url)), ("local", space))
+    )
+    assert remote.answers[0].label == "William Lassell"
+    assert remote.answers[0].score == pytest.approx(local.answers[0].score, abs=0.01)
