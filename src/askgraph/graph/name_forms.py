@@ -19,6 +19,8 @@ from askgraph.text import FUNCTION_WORDS, WORD
 
 _MAX_PART_WORDS = 4
 _ARTICLES = ("the", "a", "an")
+# Capitalised words, but for a particle such as "von" among them.
+_PROPER_NAME = r"^(\p{Lu}[\p{L}'-]*(\. ?| )(\p{Ll}{2,3} )?){1,4}\p{Lu}\p{Ll}[\p{L}'-]+$"
 
 
 class Keys(NamedTuple):
@@ -47,6 +49,7 @@ class NameWords:
         """Whole names come as `Form.NAME`, whether they are labels or aliases."""
         names = self._usable.nonzero()[0]
         yield self._spans(names, self._firsts[names], self._counts[names], Form.NAME)
+        yield from self._endings((self._usable & ~has_short_forms).nonzero()[0])
 
         names = (self._usable & (self._counts > 1) & has_short_forms).nonzero()[0]
         texts, firsts, counts = self._names[names], self._firsts[names], self._counts[names]
@@ -85,6 +88,18 @@ class NameWords:
     def _spans(self, names: Ints, firsts: Ints, sizes: Ints, form: Form) -> Keys:
         keys = slices(self._text, self._offsets[firsts], self._offsets[firsts + sizes])
         return Keys(names, _hash(keys), form, sizes)
+
+    def _endings(self, names: Ints) -> Iterator[Keys]:
+        """A value such as "Sir John Ross" is also "John Ross" and "Ross".
+
+        A graph can have far more values than things, so they get no other short forms.
+        """
+        names = names[self._names[names].str.contains(_PROPER_NAME).to_numpy()]
+        for size in (1, 2):
+            names = names[self._counts[names] > size]
+            starts = self._firsts[names] + self._counts[names] - size
+            kept = self._is_content[starts]
+            yield self._spans(names[kept], starts[kept], np.full(kept.sum(), size), Form.PART)
 
     def _parts(self, names: Ints, firsts: Ints, counts: Ints) -> Iterator[Keys]:
         content = self._is_content

@@ -1,5 +1,7 @@
 """Finding each node's label and aliases."""
 
+import re
+from collections import defaultdict
 from urllib.parse import unquote
 
 import numpy as np
@@ -8,17 +10,24 @@ import polars as pl
 from askgraph.graph.adjacency import Adjacency
 from askgraph.graph.arrays import spaced
 from askgraph.graph.backend import Ints
-from askgraph.graph.name_fields import CERTAIN_ROLES, Role, name_role
+from askgraph.graph.name_fields import CERTAIN_ROLES, PERSONAL_ROLES, Role, name_roles, whose_name
 from askgraph.graph.nodes import FROM_ID
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import describe_relation, spell_out
+from askgraph.graph.schema import abbreviates, describe_relation, singular, spell_out
 from askgraph.graph.terms import ABSOLUTE_IRI, ENTITY, LITERAL, TAG, name_from_id
 
 _MIN_DISTINCT = 0.8
 _MIN_FITTING = 0.9
 _MIN_LABEL_SHARE = 0.95
 _MIN_UNANNOUNCED_CODES = 10
-_CODE_SAMPLE = 32
+_MIN_ONLY_NAMES = 3
+_SAMPLE = 32
+_SERIAL = r"^(0|[1-9][0-9.]*)$"
+# An order's "customer name" may well differ on every order, and still does not name it.
+_SOMEONE_ELSE = re.compile(
+    r"\b(customer|client|contact|owner|manager|employee|author|supplier|vendor|patient|guest|buyer"
+    r"|seller|parent|middle|street|city|country|by)$"
+)
 _CAPITALS = r"^[A-Z0-9][A-Z0-9_.-]{1,11}$"
 _SHAPES = {
     Role.DESCRIPTION: r"^[^\p{Ll}](?:.{0,78}[^.!?]|.{0,28})$",
@@ -70,16 +79,24 @@ class Naming:
         self._language = options.language.lower()
         self.first_entity, self.first_literal = terms.search_sorted(pl.Series([ENTITY, LITERAL]))
         self.roles: dict[int, Role] = {}
-        self._by_class: dict[int, pl.DataFrame] = {}
-        for relation, identifier in enumerate(ids):
+        self._fields = [describe_relation(identifier)[0] for identifier in ids]
+        judged: dict[int, dict[int, Role]] = {}
+        for relation, role in enumerate(name_roles(ids, self._sample, options)):
             tails = graph.sources_of(2 * relation + 1)
-            if tails[-1] < self.first_literal or is_listed(options.not_names, identifier):
+            if tails[-1] < self.first_literal or is_listed(options.not_names, ids[relation]):
                 continue
-            role = name_role(identifier, options)
-            if role in (*CERTAIN_ROLES, Role.GIVEN, Role.FAMILY):
+            if role in (*CERTAIN_ROLES, *PERSONAL_ROLES):
                 self.roles[relation] = role
-            elif role or self._look_like_codes(spaced(tails, _CODE_SAMPLE)):
-                self._judge(relation, describe_relation(identifier)[0], role)
+            elif role or self._look_like_codes(relation):
+                judged[relation] = self._judge(relation, role)
+        self._choose_class_names(judged)
+        self._by_class: dict[int, pl.DataFrame] = {}
+        for relation, roles in judged.items():
+            if roles:
+                self.roles[relation] = min(roles.values())
+                columns = {"cls": pl.Int32, "role": pl.Int32}
+                self._by_class[relation] = pl.DataFrame(list(roles.items()), columns, orient="row")
+        self.roles = dict(sorted(self.roles.items()))
 
     def gives_names(self, relation: int, labels_given: int) -> bool:
         """Whether a relation holds nothing else to ask."""
@@ -106,7 +123,8 @@ class Naming:
         )
         stated = pl.concat([from_ids.clear(), *(self._stated(nodes, r) for r in self.roles)])
         # A blank node that only mentions a code, as an address does, is still unnamed.
-        stated = stated.filter((_ROLE != Role.OTHER_CODE) | (pl.col("node") >= self.first_entity))
+        is_mention = _ROLE.is_in([Role.OTHER_CODE, Role.ONLY_NAME])
+        stated = stated.filter(~is_mention | (pl.col("node") >= self.first_entity))
         stated = _with_full_names(_demote_titles(stated, from_ids))
         # A label in any language is better than an id, and a worded id than a mere description.
         is_weak = _ROLE >= Role.WORDED_ID
@@ -122,8 +140,8 @@ class Naming:
             names = names.sort("order", "text", "relation", "source")
         names = names.with_columns(is_label=pl.col("node").ne_missing(pl.col("node").shift()))
         # In a question, a bare number is far more often a value than a row's serial number.
-        is_serial = (_ROLE >= Role.CODE) & _TEXT.str.contains(r"^(0|[1-9][0-9.]*)$")
-        return names.filter(pl.col("is_label") | ~is_serial)
+        is_serial = (_ROLE >= Role.CODE) & _TEXT.str.contains(_SERIAL)
+        return names.filter(pl.col("is_label") | ~(is_serial | (_ROLE == Role.ONLY_NAME)))
 
     def _facts(self, heads: Ints, tails: Ints) -> pl.DataFrame:
         is_literal = tails >= self.first_literal
@@ -150,14 +168,21 @@ class Naming:
         )
         return facts.with_columns(foreign=foreign, relation=pl.lit(relation, pl.Int32))[_COLUMNS]
 
-    def _look_like_codes(self, tails: Ints) -> bool:
-        if len(tails) < _MIN_UNANNOUNCED_CODES or tails[0] < self.first_literal:
+    def _sample(self, relation: int) -> pl.Series:
+        """Some of a relation's texts; none if it also leads to things."""
+        tails = spaced(self._graph.sources_of(2 * relation + 1), _SAMPLE)
+        return literal_parts(self._terms[tails if tails[0] >= self.first_literal else []])["text"]
+
+    def _noun(self, cls: int) -> str:
+        return singular(spell_out(name_from_id(self._terms[cls][1:]))) if cls >= 0 else ""
+
+    def _look_like_codes(self, relation: int) -> bool:
+        if len(texts := self._sample(relation)) < _MIN_UNANNOUNCED_CODES:
             return False
-        texts = literal_parts(self._terms[tails])["text"]
         fitting = texts.str.contains(_CAPITALS) & texts.str.contains("[A-Z]")
         return fitting.sum() >= _MIN_FITTING * len(texts)
 
-    def _judge(self, relation: int, field: str, role: Role | None) -> None:
+    def _judge(self, relation: int, role: Role | None) -> dict[int, Role]:
         """A field names the members of a class if it is short there and tells them apart."""
         shape = _SHAPES.get(role, _SHORT) if role else _CAPITALS
         judged = (
@@ -167,24 +192,52 @@ class Naming:
                 pl.len(),
                 distinct=_TEXT.n_unique() / pl.len(),
                 fitting=_TEXT.str.contains(shape).mean(),
+                are_serials=_TEXT.str.contains(_SERIAL).all(),
             )
             .filter(pl.col("fitting") >= _MIN_FITTING)
         )
+        field = self._fields[relation]
+        owner = whose_name(field) if role == Role.CLASS_NAME else field.rpartition(" ")[0]
         roles = {}
-        for cls, count, distinct, _ in judged.iter_rows():
-            own = spell_out(name_from_id(self._terms[cls][1:])) if cls >= 0 else None
-            is_own = field.rpartition(" ")[0] == own
+        for cls, count, distinct, _, are_serials in judged.iter_rows():
+            is_own = cls >= 0 and singular(owner) == self._noun(cls)
             if role == Role.FULL_NAME or (role == Role.CLASS_NAME and is_own):
                 roles[cls] = Role.FULL_NAME
-            elif distinct >= _MIN_DISTINCT and role != Role.CLASS_NAME:
-                if role == Role.OTHER_CODE and is_own:
-                    roles[cls] = Role.KEY
-                elif role or count >= _MIN_UNANNOUNCED_CODES:
-                    roles[cls] = role or Role.OTHER_CODE
-        if roles:
-            self.roles[relation] = min(roles.values())
-            columns = {"cls": pl.Int32, "role": pl.Int32}
-            self._by_class[relation] = pl.DataFrame(list(roles.items()), columns, orient="row")
+            elif distinct < _MIN_DISTINCT:
+                continue
+            elif role == Role.OTHER_CODE and is_own:
+                roles[cls] = Role.KEY
+            elif role == Role.CLASS_NAME:
+                if cls >= 0 and count >= _MIN_ONLY_NAMES and not are_serials:
+                    roles[cls] = role
+            elif role not in (None, Role.OTHER_CODE):
+                roles[cls] = role
+            elif (role or count >= _MIN_UNANNOUNCED_CODES) and not are_serials:
+                roles[cls] = Role.OTHER_CODE
+        return roles
+
+    def _choose_class_names(self, judged: dict[int, dict[int, Role]]) -> None:
+        """Of the fields such as "club name" that tell a class's members apart, one may name them.
+
+        It is the one that abbreviates the class, or else the only one.
+        """
+        offers: dict[int, dict[int, str]] = defaultdict(dict)
+        for relation, roles in judged.items():
+            for cls in [cls for cls, role in roles.items() if role == Role.CLASS_NAME]:
+                offers[cls][relation] = singular(whose_name(self._fields[relation]))
+                del roles[cls]
+        if not offers:
+            return
+        named = {c for roles in judged.values() for c, role in roles.items() if role <= Role.TITLE}
+        for relation in (n for n, role in self.roles.items() if role != Role.ALIAS):
+            named.update(np.unique(self._classes[self._graph.sources_of(2 * relation)]).tolist())
+        nouns = set(map(self._noun, np.unique(self._classes).tolist()))
+        for cls in offers.keys() - named:
+            free = {n: owner for n, owner in offers[cls].items() if owner not in nouns}
+            if own := [n for n, owner in free.items() if abbreviates(owner, self._noun(cls))]:
+                judged[own[0]][cls] = Role.FULL_NAME
+            elif len(only := [n for n in free if not _SOMEONE_ELSE.search(free[n])]) == 1:
+                judged[only[0]][cls] = Role.ONLY_NAME
 
 
 def _demote_titles(stated: pl.DataFrame, from_ids: pl.DataFrame) -> pl.DataFrame:
@@ -199,15 +252,23 @@ def _demote_titles(stated: pl.DataFrame, from_ids: pl.DataFrame) -> pl.DataFrame
 
 
 def _with_full_names(stated: pl.DataFrame) -> pl.DataFrame:
-    given, family = (
+    first, given, family = (
         stated.filter(role == _ROLE).sort("foreign", "text").unique("node", keep="first")
-        for role in (Role.GIVEN, Role.FAMILY)
+        for role in PERSONAL_ROLES
     )
-    full = given.join(family, "node").with_columns(
-        text=_TEXT + " " + pl.col("text_right"),
-        role=pl.lit(Role.GIVEN_AND_FAMILY, pl.Int32),
-        relation=pl.lit(-1, pl.Int32),
-        source=pl.lit(None, pl.Int32),
+    is_formal = (_ROLE == Role.GIVEN) & pl.col("node").is_in(first["node"].implode())
+    full = (
+        pl.concat([first, given])
+        .join(family, "node")
+        .with_columns(
+            text=_TEXT + " " + pl.col("text_right"),
+            role=pl.when(is_formal)
+            .then(Role.OTHER_NAME)
+            .otherwise(Role.GIVEN_AND_FAMILY)
+            .cast(pl.Int32),
+            relation=pl.lit(-1, pl.Int32),
+            source=pl.lit(None, pl.Int32),
+        )
     )
     return pl.concat([stated, full[_COLUMNS]])
 

@@ -31,6 +31,8 @@ _CLASSES = 2
 _MIN_CLASS_SHARE = 0.2
 _MIN_RARE_CLASS_SHARE = 0.02
 _MAX_BRIDGES = 500
+# Questions mostly start from a thing or a date, and seldom from an amount.
+_LATE_KINDS = {"text": 1, "number": 2}
 
 
 class Profiler:
@@ -64,7 +66,7 @@ class Profiler:
         )
         crossed = np.array([relation.is_followed for relation in relations])
         crossed[self._classing] = False
-        return Schema(relations, self._bridges(crossed))
+        return Schema(relations, self._bridges(relations, crossed))
 
     def class_sizes(self) -> list[tuple[int, int]]:
         """Each class and its number of members, largest first."""
@@ -131,7 +133,9 @@ class Profiler:
         first, second = sorted(self._names[n >> 1].rpartition(" ")[::2] for n in (link, other))
         return (first[1], second) == ("from", (first[0], "to")) and first[0] in self._names
 
-    def _bridges(self, crossed: Ints) -> tuple[tuple[int, int], ...]:
+    def _bridges(
+        self, relations: tuple[Relation, ...], crossed: Ints
+    ) -> tuple[tuple[int, int], ...]:
         """The commonest ways to arrive at an unnamed node by one link and leave by another."""
         unnamed = self._nodes.unnamed.nonzero()[0]
         if len(unnamed) > 2 * _UNNAMED_JUDGED:
@@ -147,7 +151,14 @@ class Profiler:
         for links, count in shapes.items():
             pairs.update(dict.fromkeys(combinations(sorted(links), 2), count))
         useful = [pair for pair in pairs if not self._restates_an_edge(*pair)]
-        commonest = sorted(useful, key=lambda pair: (-pairs[pair], pair))[:_MAX_BRIDGES]
+        useful.sort(key=lambda pair: (-pairs[pair], pair))
+
+        def lateness(pair: tuple[int, int]) -> int:
+            return min(_LATE_KINDS.get(relations[n >> 1].end(n ^ 1).kind, 0) for n in pair)
+
+        # The pairs of amounts in one wide table would otherwise crowd out all the rest.
+        chosen = set(sorted(useful, key=lateness)[:_MAX_BRIDGES])
+        commonest = filter(chosen.__contains__, useful)
         # Of a bridge's two directions, the one that ends along a stored fact reads more naturally.
         return tuple(
             (other, link ^ 1) if link & 1 and not other & 1 else (link, other ^ 1)

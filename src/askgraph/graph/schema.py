@@ -17,16 +17,49 @@ from askgraph.text import fold_words
 
 CLASS_RELATIONS = ("type", "instance of", "is a", "isa")
 SUBCLASS_RELATIONS = ("sub class of", "subclass of")
-_CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# The last of several capitals opens the next word, unless only a plural's "s" follows.
+_CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?!.s(?![a-z]))")
+_ACRONYM_BEFORE_WORD = re.compile(r"(?<![A-Z])((?:UU|GU)?ID|UR[IL]|ISBN)(?=[a-z]{2})")
 _PATH_JOIN = re.compile(r"\./|\.\.")
+_SINGULARS = (
+    (r"people$", "person"),
+    (r"children$", "child"),
+    (r"\b(mov|cook|zomb|calor|p|t)ies$", r"\1ie"),
+    (r"\b(series|species|news)$", r"\1"),
+    (r"ies$", "y"),
+    (r"(ss|x|ch|sh|[^aeiou]us)es$", r"\1"),
+    (r"([^siu])s$", r"\1"),
+)
 
 
 def spell_out(name: str) -> str:
     """
-    >>> spell_out("hasISBNCode")
-    'has isbn code'
+    >>> spell_out("hasISBNCode"), spell_out("shipIDold"), spell_out("tagIDs")
+    ('has isbn code', 'ship id old', 'tag ids')
     """
-    return " ".join(fold_words(_CAMEL_CASE.sub(" ", name)))
+    return " ".join(fold_words(_CAMEL_CASE.sub(" ", _ACRONYM_BEFORE_WORD.sub(r"\1 ", name))))
+
+
+def singular(words: str) -> str:
+    """
+    >>> [singular(name) for name in ("order items", "categories", "status", "houses")]
+    ['order item', 'category', 'status', 'house']
+    """
+    for pattern, ending in _SINGULARS:
+        if re.search(pattern, words):
+            return re.sub(pattern, ending, words)
+    return words
+
+
+def abbreviates(short: str, noun: str) -> bool:
+    """Whether the last word of `short` is the last word of `noun`, with letters left out or not.
+
+    >>> abbreviates("dept", "sales department"), abbreviates("part", "department")
+    (True, False)
+    """
+    short, noun = (words.rpartition(" ")[2] for words in (short, noun))
+    letters = iter(noun)
+    return bool(short) and noun.startswith(short[0]) and all(each in letters for each in short)
 
 
 @lru_cache(maxsize=1 << 14)
