@@ -3,9 +3,12 @@
 from itertools import islice
 from random import Random
 
+from askgraph.graph.backend import Backend
+from askgraph.graph.terms import LITERAL
 from askgraph.pipeline.batch import answer_row
 from askgraph.pipeline.engine import Engine
-from askgraph.pipeline.generated import QuestionWriter
+from askgraph.pipeline.generated import QuestionWriter, is_worded
+from askgraph.pipeline.result import Answer
 from askgraph.question import Question
 
 _TRIES_PER_EXAMPLE = 12
@@ -21,7 +24,14 @@ def example_questions(engine: Engine, count: int) -> list[str]:
     for question in islice(written, count * _TRIES_PER_EXAMPLE):
         if len(examples) < count and len(due := set(question.answers or ())) <= _MAX_ANSWERS:
             answers = answer_row(engine, Question(question.text)).answers
-            if {answer.id for answer in answers} == due:
+            is_legible = all(_is_legible(engine.graph, answer) for answer in answers)
+            if is_legible and {answer.id for answer in answers} == due:
                 relations = frozenset(fact[1] for path in answers[0].paths for fact in path)
                 examples.setdefault(relations, question.text)
     return sorted(examples.values(), key=len)
+
+
+def _is_legible(graph: Backend, answer: Answer) -> bool:
+    """A value may be a number, but a row's serial number tells the reader nothing."""
+    terms = map(graph.term, graph.find(answer.id))
+    return is_worded(answer.label) or all(term.startswith(LITERAL) for term in terms)

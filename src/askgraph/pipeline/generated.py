@@ -8,14 +8,27 @@ from typing import NamedTuple
 import numpy as np
 
 from askgraph.graph.backend import Backend
-from askgraph.graph.schema import CLASS_RELATIONS, End, Relation
+from askgraph.graph.schema import CLASS_RELATIONS, End, Relation, singular
 from askgraph.linking.derived import plural
 from askgraph.question import Question
 from askgraph.rankers.match.descriptions import Synonyms, other_descriptions
 from askgraph.search.execution import execute
 from askgraph.search.query import Anchor, Best, Every, Measure, Query, follow_all
+from askgraph.text import FUNCTION_WORDS
 
 _PREPOSITIONS = ("by", "of", "in", "on", "at", "to", "for", "from", "with", "after", "as", "into")
+_PREPOSITION = f"(?:{'|'.join(_PREPOSITIONS)})"
+# "Depends on" and "pre depends on", but not "members of".
+_VERB = re.compile(rf"((?:\w+ )?\w+[^siu ]s) (?!of$)({_PREPOSITION})")
+# "In section" and "located in state", but not "heat of formation".
+_BEFORE_NOUN = re.compile(r"((?:(?:\w+ed|born) )?(?:in|on|at|from|for|to)) (\w+(?: \w+)?)")
+# "Member of" needs an article, and "made of" or "north of" takes none.
+_NOUN_OF = re.compile(
+    r"(?!(?:an?|the|part|made|out|ahead|\w+(?:ed|th|st|ble|ive|ful|[^s]s)) )(\w+) of"
+)
+_CODE_OR_FLAG = re.compile(r"^(is|was) \w+$|\b(id|uuid|guid)\b|key$")
+_FLAGS = {"true", "false", "yes", "no", "y", "n", "t", "f"}
+_MIN_WORD_LETTERS = 3
 _MAX_ANSWERS = 200
 _MAX_NAME_CHARACTERS = 50
 _ATTEMPTS = 300
@@ -33,16 +46,23 @@ def frames(name: str, head: str = "thing", tail: str = "thing") -> tuple[Frames,
 
     >>> [side.questions[0] for side in frames("built by", "ship")]
     ['what is {} built by', 'which ships are built by {}']
+    >>> [side.questions[0] for side in frames("sails to", "ship")]
+    ['what does {} sail to', 'which ships sail to {}']
     """
     name = re.sub(r"^(is an?|is|was|has an?|has) ", "", name)
     heads, tails = plural(head), plural(tail)
+    if verb := _VERB.fullmatch(name):
+        return _verb_frames(name, f"{singular(verb[1])} {verb[2]}", heads, tail)
+    if noun := _NOUN_OF.fullmatch(name):
+        article = "an" if name[0] in "aeio" else "a"
+        return _state_frames(f"{article} {name}", f"{plural(noun[1])} of", heads, tail)
     if name.split()[-1] in _PREPOSITIONS:
-        forward = Frames(
-            [f"what is {{}} {name}", f"which {tail} is {{}} {name}", f"{{}} is {name} what"],
-            [f"the {tail} that {{}} is {name}", f"the {tails} {{}} is {name}"],
-        )
-        asked = [f"which {heads} are {name} {{}}", f"what is {name} {{}}", f"who was {name} {{}}"]
-        return forward, Frames(asked, [f"the {heads} {name} {{}}", f"those that are {name} {{}}"])
+        return _state_frames(name, name, heads, tail)
+    if state := _BEFORE_NOUN.fullmatch(name):
+        forward, backward = _state_frames(state[1], state[1], heads, state[2])
+        # The question that has the noun says more.
+        forward.questions.insert(0, forward.questions.pop(1))
+        return forward, backward
     forward = Frames(
         [f"what is the {name} of {{}}", f"what is {{}}'s {name}", f"{{}} {name}"],
         [f"the {name} of {{}}", f"{{}}'s {name}"],
@@ -64,13 +84,39 @@ def frames(name: str, head: str = "thing", tail: str = "thing") -> tuple[Frames,
     return forward, backward
 
 
+def _verb_frames(one: str, many: str, heads: str, tail: str) -> tuple[Frames, Frames]:
+    """`one` and `many` are the verb as said of one thing and of several."""
+    forward = Frames(
+        [f"what does {{}} {many}", f"which {tail} does {{}} {many}", f"{{}} {one} what"],
+        [f"the {tail} that {{}} {one}", f"the {plural(tail)} {{}} {one}"],
+    )
+    asked = [f"which {heads} {many} {{}}", f"what {one} {{}}", f"who {one} {{}}"]
+    return forward, Frames(asked, [f"the {heads} that {many} {{}}", f"those that {many} {{}}"])
+
+
+def _state_frames(one: str, many: str, heads: str, tail: str) -> tuple[Frames, Frames]:
+    """`one` follows "is" and `many` follows "are"."""
+    forward = Frames(
+        [f"what is {{}} {one}", f"which {tail} is {{}} {one}", f"{{}} is {one} what"],
+        [f"the {tail} that {{}} is {one}", f"the {plural(tail)} {{}} is {one}"],
+    )
+    asked = [f"which {heads} are {many} {{}}", f"what is {one} {{}}", f"who was {one} {{}}"]
+    those = f"the {heads} {many}" if one == many else f"the {many}"
+    return forward, Frames(asked, [f"{those} {{}}", f"those that are {many} {{}}"])
+
+
+def is_worded(name: str) -> bool:
+    """Whether a thing's name is more than a serial number, bare or after its table's name."""
+    return not re.fullmatch(r"([^\s/]+/)?[\d\W]*", name)
+
+
 def _noun(end: End) -> str:
     plain = {"thing": "thing", "unnamed": "thing", "date": "date"}.get(end.kind, "value")
-    return next(iter(end.classes), plain)
+    return singular(next(iter(end.classes), plain))
 
 
 class QuestionWriter:
-    """A plain one asks only in the best frame."""
+    """A plain one writes for people to read: in the best frame, and of what reads well."""
 
     def __init__(self, graph: Backend, random: Random, synonyms: Synonyms, is_plain: bool) -> None:
         self._graph, self._random, self._is_plain = graph, random, is_plain
@@ -79,6 +125,9 @@ class QuestionWriter:
         for other in other_descriptions(graph.schema, self._relations, synonyms):
             self._names[other.hop >> 1] += [other.relation.name] * (not other.discount)
         usable = [n for n, relation in enumerate(self._relations) if _is_askable(relation)]
+        if is_plain:
+            direct = [n for n in usable if len(graph.schema.hops[2 * n]) == 1]
+            usable = [n for n in direct if _reads_well(self._relations[n])] or usable
         self._hops = [2 * n + turn for n in usable for turn in (0, 1)]
 
     def questions(self) -> Iterator[Question]:
@@ -108,11 +157,16 @@ class QuestionWriter:
         is_value = self._relations[hop >> 1].end(hop ^ 1).kind in ("number", "date")
         if is_value or len(text) > _MAX_NAME_CHARACTERS or not text[:1].isalnum():
             return None
+        if self._is_plain and not is_worded(text):
+            return None
         query: Query = Anchor(node)
         for place in range(length):
             said = self._frames(hop)
             # Only "the owner of X" nests without sounding strange.
-            if place + 1 < length and not said.phrases[0].endswith(" of {}"):
+            if place + 1 < length and (hop & 1 or not said.phrases[0].endswith(" of {}")):
+                return None
+            # "Which ships have the port the port of X" takes a name, not a phrase.
+            if place and self._is_plain and hop & 1:
                 return None
             text = self._pick(said.phrases if place + 1 < length else said.questions).replace(
                 "{}", text
@@ -145,7 +199,17 @@ class QuestionWriter:
         if not 0 < len(nodes) <= _MAX_ANSWERS:
             return None
         answers = [self._graph.describe(node)[0] for node in nodes.tolist()]
-        return Question(f"{text[0].upper()}{text[1:]}?", answers=answers, topics=topics, kind=kind)
+        # A name that opens the question keeps its own case.
+        text = re.sub(r"^wh(?=(at|ich|o|ose|en) )", "Wh", text)
+        return Question(f"{text}?", answers=answers, topics=topics, kind=kind)
+
+
+def _reads_well(relation: Relation) -> bool:
+    """No frame fits a flag, and an id or an abbreviation means little to a newcomer."""
+    words = (word for word in relation.name.split() if word not in FUNCTION_WORDS)
+    is_flag = _FLAGS.issuperset(sample.lower() for sample in relation.tail.samples)
+    is_spelled = all(word.isalpha() and len(word) >= _MIN_WORD_LETTERS for word in words)
+    return is_spelled and not (is_flag or _CODE_OR_FLAG.search(relation.name))
 
 
 def _is_askable(relation: Relation) -> bool:
