@@ -11,6 +11,7 @@ from askgraph.graph import build, name_table
 from askgraph.graph.name_keys import Form, join_key
 from askgraph.graph.naming import names_from_ids
 from askgraph.graph.terms import name_from_id
+from askgraph.pipeline.generated import frames
 from askgraph.pipeline.indexing import index_facts, open_graph
 from askgraph.text import FUNCTION_WORDS, fold_words
 
@@ -166,3 +167,79 @@ def test_completion_among_many():
     graph = index_facts(facts)
     found = [graph.describe(node)[1] for node in graph.complete("pi", 1000)]
     assert (found[0], len(found), len(set(found))) == ("Pier 599", 600, 600)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [("nameFirst", "nameLast"), ("fname", "lname"), ("first", "last"), ("given", "family")],
+)
+def test_a_person_is_named_however_the_fields_are_spelled(write, fields):
+    graph = open_graph([write("g.ttl", '<p1> <{}> "Ada" ; <{}> "King" .'.format(*fields))])
+    assert label(graph, "p1") == "Ada King"
+
+
+def test_first_and_last_are_names_only_together_and_as_words(write):
+    for turtle in ('<p1> <first> "Ada" .', '<p1> <first> "06:10" ; <last> "23:40" .'):
+        assert label(open_graph([write("g.ttl", turtle)]), "p1") == "p1"
+
+
+def test_the_everyday_first_name_makes_the_label(write):
+    turtle = '<p1> <nameFirst> "Kit" ; <nameGiven> "Christopher Jon" ; <nameLast> "Holm" .'
+    graph = open_graph([write("g.ttl", turtle)])
+    assert (label(graph, "p1"), called(graph, "Christopher Jon Holm")) == ("Kit Holm", {"p1"})
+
+
+@pytest.mark.parametrize(
+    ("cls", "field", "more", "due"),
+    [
+        ("ferries", "ferry_name", "", "Tern"),
+        ("ferries", "name_full", "", "Tern"),
+        ("FleetVessels", "vesName", "", "Tern"),
+        ("ferries", "boat_name", "", "Tern"),
+        ("ferries", "boat_name", '<x0> <name> "Skua" .', "x1"),
+        ("voyages", "boat_name", "<b1> a <boats> .", "x1"),
+        ("orders", "customer_name", "", "x1"),
+        ("ferries", "name_origin", "", "x1"),
+    ],
+)
+def test_which_field_names_a_class(write, cls, field, more, due):
+    names = enumerate(["Gull", "Tern", "Heron"])
+    turtle = "".join(f'<x{n}> a <{cls}> ; <{field}> "{name}" .\n' for n, name in names)
+    assert label(open_graph([write("g.ttl", turtle + more)]), "x1") == due
+
+
+def test_plain_numbers_are_no_name_field(write):
+    turtle = "".join(f'<x{n}> <hull_number> {n} ; <call_code> "L{n}" .\n' for n in range(3))
+    assert list(askgraph.load(write("g.ttl", turtle)).info()["name_fields"]) == ["call_code"]
+
+
+def test_a_value_that_is_a_proper_name_is_found_by_its_end(write):
+    graph = open_graph([write("g.ttl", '<Tern> <builder> "Sir John Ross" ; <hull> "Dark red" .')])
+    found = {key: bool(graph.named([key])) for key in ("ross", "johnross", "john", "red")}
+    assert found == {"ross": True, "johnross": True, "john": False, "red": False}
+
+
+@pytest.mark.parametrize(
+    ("name", "forward", "backward"),
+    [
+        ("races with", "what does X race with", "which ships race with X"),
+        ("in fleet", "which fleet is X in", "which ships are in X"),
+        ("tender of", "what is X a tender of", "which ships are tenders of X"),
+        ("made of", "what is X made of", "which ships are made of X"),
+        (
+            "date of launch",
+            "what is the date of launch of X",
+            "which ships have the date of launch X",
+        ),
+    ],
+)
+def test_written_questions_are_grammatical(name, forward, backward):
+    assert [side.questions[0].format("X") for side in frames(name, "ship")] == [forward, backward]
+
+
+def test_suggested_questions_leave_out_serials_flags_and_codes(write):
+    boats = "id,name,length,is_laid_up,xq\n1,Tern,9,true,4\n2,Gull,5,false,7\n"
+    trips = "id,boat_id,distance\n11,1,30\n12,2,45\n"
+    examples = askgraph.load([write("boats.csv", boats), write("trips.csv", trips)]).examples(9)
+    assert examples
+    assert not [text for text in examples if re.search(r"\d|laid|xq|Which trip", text)]

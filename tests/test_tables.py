@@ -312,3 +312,67 @@ def test_a_malformed_table_names_its_line(facts, text, message):
 def test_a_unit_in_the_cells_moves_into_the_name(write, header, cells, relation, stored):
     table = write("boats.csv", "id,name,{}\n1,Tern,{}\n2,Gull,{}\n".format(header, *cells))
     assert set(map(term_id, read_facts([table]).filter(relation=relation)["tail"])) == stored
+
+
+SEASONS = (
+    "year,clubID,name,town,wins\n2020,TRN,Terns,Oslo,7\n2021,TRN,Sea Terns,Oslo,9\n"
+    "2020,GUL,Gulls,Bergen,9\n2021,GUL,Gulls,Bergen,4\n"
+)
+
+
+def test_a_key_that_repeats_keeps_its_rows_apart(facts):
+    found = facts(clubs=SEASONS + "2021,GUL,Gulls,Bergen,4\n", fans="name,clubID\nAda,TRN\n")
+    rows = [{r: t for h, r, t in found if h == row} for row, name, _ in found if name == "of"]
+    assert sorted((row["of"], row["year"], row["wins"], row["club name"]) for row in rows) == [
+        ("GUL", "2020", "9", "Gulls"),
+        ("GUL", "2021", "4", "Gulls"),
+        ("TRN", "2020", "7", "Terns"),
+        ("TRN", "2021", "9", "Sea Terns"),
+    ]
+    assert found >= {("TRN", "town", "Oslo"), ("TRN", "name", "Terns"), ("Ada", "club", "TRN")}
+    assert not any(head == "TRN" and relation == "wins" for head, relation, _ in found)
+
+
+def test_rows_that_only_fill_gaps_are_merged(facts):
+    found = facts(boats="id,name,length,port\n1,Tern,9,\n1,Tern,,Oslo\n")
+    assert stated(found) == {("1", "id", "1"), ("1", "length", "9"), ("1", "port", "Oslo")}
+
+
+def test_every_column_of_a_wide_repeated_row_is_one_hop_from_its_thing(write):
+    header = ",".join(["id", "name", *(f"m{n}" for n in range(40))])
+    rows = [",".join(["T", "Tern", *[str(row)] * 40]) for row in (1, 2)]
+    schema = open_graph([write("boats.csv", "\n".join([header, *rows]))]).schema
+    bridged = [{schema.relations[link >> 1].name for link in pair} for pair in schema.bridges]
+    assert sum("of" in names for names in bridged) == 40
+
+
+def test_a_link_is_named_for_its_rows_unless_it_has_a_role(facts):
+    found = facts(
+        boats="hull_number,name\n1,Tern\n2,Gull\n",
+        HarbourCompanies="compID,founded,compName\nA,1901,Alder\nB,1950,Birch\n",
+        trips="id,hull_number,escort_boat_id,compID,miles\n7,1,2,B,30\n",
+    )
+    assert found >= {("7", "boat", "1"), ("7", "escort boat", "2"), ("7", "company", "B")}
+    assert ("B", "name", "Birch") in found
+
+
+@pytest.mark.parametrize("others", [["trips"], ["trips", "repairs"]])
+def test_plain_numbers_and_a_tables_own_key_are_no_links(write, others):
+    paths = [write("boats.csv", "hull_number,name,berth_number\n1,Tern,2\n2,Gull,1\n")]
+    paths += [write(f"{name}.csv", "id,hull_number,cost\n1,2,30\n2,2,40\n") for name in others]
+    info = askgraph.load(paths).info()
+    assert not info["skipped"]
+    assert info["read"][0]["as"] == "a row for each boat, keyed by hull_number, named by name"
+
+
+def test_a_sparse_last_column_does_not_make_triples(facts):
+    text = "clubID,clubName,active,league\nA,Alder Town,N,\nB,Birch Bay,Y,\nC,Cedar Hill,N,\n"
+    assert ("B", "active", "Y") in facts(clubs=text)
+    assert ("D", "league", "North") in facts(clubs=text + "D,Dune End,Y,North\n")
+
+
+def test_a_list_survives_a_stray_mark_and_a_long_item(facts):
+    rows = [f'Boat {n},"Ada {n}, Alan {n}"' for n in range(12)]
+    rows += ["Tern,Mira Holm; Bo Lind", f"Gull,{'Very ' * 15}Long"]
+    found = tails(facts(boats="\n".join(["name,builders", *rows])), "builders")
+    assert found >= {"Ada 3", "Alan 3", "Mira Holm", "Bo Lind"}

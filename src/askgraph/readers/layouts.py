@@ -76,6 +76,7 @@ def triple_columns(sheet: Sheet, options: Options) -> TripleColumns | None:
     if sheet.has_header and len(first) == len(ROLES) and (is_numbered or options.layout):
         return TripleColumns(in_order, first, line)
     is_narrow = len(first) == len(ROLES) or 2 * len(rows) > len(sheet.top) - sheet.first_row
+    is_narrow &= not _heads_sparse_columns(first, sheet.top[sheet.first_row + 1 :])
     if options.layout == "triples" or (
         is_narrow and not sheet.has_header and all(first) and _are_triples(sheet, first, rows)
     ):
@@ -85,6 +86,14 @@ def triple_columns(sheet: Sheet, options: Options) -> TripleColumns | None:
     if is_narrow and len(first) == len(ROLES) and _is_header_of_triples(rows):
         raise _unsure(sheet)
     return None
+
+
+def _heads_sparse_columns(first: list[str], body: list[tuple[int, list[str]]]) -> bool:
+    """Rows whose last cells are empty look like triples, and their header like a broken one."""
+    if len(first) <= len(ROLES) or any(cells[1:2] == first[1:2] for _, cells in body):
+        return False
+    is_filled = any(len(cells) > len(ROLES) for _, cells in body)
+    return is_filled or any(_NAMES_A_ROW.fullmatch(spell_out(cell)) for cell in first)
 
 
 def _named_roles(sheet: Sheet, position: int, *, is_told: bool) -> dict[str, int] | None:

@@ -13,7 +13,9 @@ from askgraph.readers.frames import cell_text
 
 BRACKETS = "[]"
 MARKS = "|;,\n"
+_EITHER = ";,"
 _MAX_ITEM_CHARACTERS = 60
+_MAX_LONG_SHARE = 0.05
 _MIN_MOVING_SHARE = 0.2
 _PROSE = re.compile(r"\b(address|notes?|comments?|details|remarks|desc|description|coordinates)$")
 
@@ -23,6 +25,8 @@ def split_cells(cells: pl.Series, mark: str | None) -> pl.DataFrame:
     rows = cells.to_frame("cell").with_row_index("row").drop_nulls()
     if mark is None:
         return rows
+    if mark == _EITHER:
+        return split_cells(cells.str.replace_all(";", ",", literal=True), ",")
     if mark == BRACKETS:
         items = pl.Series(list(map(_bracketed, rows["cell"])), dtype=pl.List(pl.String))
     else:
@@ -63,10 +67,14 @@ def list_mark(cells: pl.Series) -> str | None:
     cells = cells.drop_nulls().unique().sort()
     if bracket_mark(cells) or _PROSE.search(name) or value_share(cells) > 0.5:
         return bracket_mark(cells)
-    for mark in marks_in(cells):
+    marks = marks_in(cells)
+    if marks == [*_EITHER] and _mixes_marks(cells):
+        marks.insert(0, _EITHER)
+    for mark in marks:
         split = split_cells(cells, mark)
         items = split["cell"]
-        if not len(items) or items.str.len_chars().gt(_MAX_ITEM_CHARACTERS).any():
+        long = items.str.len_chars().gt(_MAX_ITEM_CHARACTERS).sum()
+        if not len(items) or long > _MAX_LONG_SHARE * len(items):
             continue
         # "Paris, France" is one value: its parts never change places, as a list's do.
         is_first = split["row"].is_first_distinct()
@@ -74,7 +82,13 @@ def list_mark(cells: pl.Series) -> str | None:
             items.filter(~is_first).implode()
         )
         is_plural = re.search(r"[^siu]s$|\blist$", name)
-        recurs = mark != "," and items.is_duplicated().any()
+        recurs = "," not in mark and items.is_duplicated().any()
         if is_plural or mark == "|" or recurs or moves.sum() >= _MIN_MOVING_SHARE * len(items):
             return mark
     return None
+
+
+def _mixes_marks(cells: pl.Series) -> bool:
+    """Lists typed by hand have a stray semicolon where most have commas, but no cell has both."""
+    semicolons, commas = (cells.str.contains(mark, literal=True) for mark in _EITHER)
+    return semicolons.sum() < commas.sum() and not (semicolons & commas).any()

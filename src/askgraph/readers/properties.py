@@ -18,7 +18,7 @@ from askgraph.readers.reading import Reading
 
 TYPE = "type"
 _CLASS = f"{ENTITY}urn:class:"
-_HELD = {"row": pl.UInt32, "relation": pl.String, "tail": pl.String}
+NOTHING_HELD = pl.DataFrame(schema={"row": pl.UInt32, "relation": pl.String, "tail": pl.String})
 
 
 def class_term(name: str) -> str:
@@ -49,7 +49,7 @@ def held_values(
     marks: Mapping[str, str | None] | None = None,
 ) -> pl.DataFrame:
     """Each cell as a literal, or as a class under "type". `marks` has the columns of lists."""
-    parts = [pl.DataFrame(schema=_HELD)]
+    parts = [NOTHING_HELD]
     for column in columns:
         field, options = column.name, reading.options
         reading.fields.add(field)

@@ -9,7 +9,7 @@ import polars as pl
 from askgraph.errors import AskGraphError
 from askgraph.graph.name_fields import Role, name_role
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import CLASS_RELATIONS, spell_out
+from askgraph.graph.schema import CLASS_RELATIONS, abbreviates, singular, spell_out
 from askgraph.readers.cells import PLACEHOLDER, value_share
 from askgraph.readers.list_cells import bracket_mark, marks_in, split_cells
 from askgraph.readers.reading import Reading
@@ -19,8 +19,8 @@ from askgraph.readers.table_plans import (
     Plan,
     Table,
     class_name,
+    full_names,
     is_unique,
-    singular,
     without_key_ending,
 )
 
@@ -56,9 +56,8 @@ def handles(table: Table, plan: Plan, reading: Reading) -> Iterator[pl.Series]:
         is_handle = tells_apart and is_text and (is_code or _is_handle(column))
         if is_handle or column.name in (plan.key, plan.name):
             yield rows[column.name]
-    parts = {name_role(column.name, reading.options): column for column in rows}
-    if Role.GIVEN in parts and Role.FAMILY in parts:
-        yield (parts[Role.GIVEN] + " " + parts[Role.FAMILY]).rename(FULL_NAME)
+    if (names := full_names(rows, reading.options)) is not None:
+        yield names.rename(FULL_NAME)
 
 
 def _is_handle(cells: pl.Series) -> bool:
@@ -162,9 +161,13 @@ def _believable(
         return people
     numbers = column.cast(pl.Int64, strict=False).drop_nulls()
     is_telling = len(numbers) and numbers.ge(_SMALL_NUMBER).all()
+    if re.search(r" (number|num|no|nr)$", words) and not is_telling:
+        # A "mass number" or a "seat number" is far more often a value than another table's key.
+        about = without_key_ending(column.name)
+        matches = [m for m in matches if abbreviates(about, reading.plans[m.table].cls)]
     if len(matches) == 1 and (is_telling or not plan.owns_key):
         return matches
-    if matches:
+    if matches and column.name != plan.key:
         tables = " or ".join(sorted(match.table for match in matches))
         fix = f"say so with --link {table.name}.{column.name}=TABLE"
         reading.skip(table.where, f"a possible link from {column.name!r} to {tables}; {fix}")
@@ -181,7 +184,8 @@ def _repeats(table: Table, column: pl.Series, match: _Match) -> bool:
 def _outranks(match: _Match, table: Table, plan: Plan, reading: Reading) -> bool:
     """Of two tables about the same things, the one that is named for them or is wider has them."""
     other = reading.plans[match.table]
-    if match.table == table.name or other.links.get(other.key or ""):
+    refers_to_us = plan.key in other.columns and plan.key not in (other.key, match.column)
+    if match.table == table.name or other.links.get(other.key or "") or refers_to_us:
         return False
     is_ours = plan.cls == without_key_ending(plan.key or "").removesuffix(" name")
     if other.owns_key or (match.is_named and not is_ours):

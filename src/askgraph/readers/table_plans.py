@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from askgraph.graph.name_fields import Role, name_role
+from askgraph.graph.name_fields import Role, name_roles, whose_name
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import spell_out
+from askgraph.graph.schema import abbreviates, singular, spell_out
 from askgraph.readers.cells import value_share
 from askgraph.readers.layouts import end_columns
 
@@ -18,15 +18,6 @@ _MIN_DISTINCT_NAMES = 0.7
 _NO_CLASS = re.compile(
     r"(sheet|table|data|frame|export|node|vertice|vertex|untitled|tmp|book)? ?\d*"
 )
-_SINGULARS = (
-    (r"people$", "person"),
-    (r"children$", "child"),
-    (r"\b(mov|cook|zomb|calor|p|t)ies$", r"\1ie"),
-    (r"\b(series|species|news)$", r"\1"),
-    (r"ies$", "y"),
-    (r"(ss|x|ch|sh|[^aeiou]us)es$", r"\1"),
-    (r"([^siu])s$", r"\1"),
-)
 
 
 @dataclass
@@ -35,7 +26,8 @@ class Plan:
 
     Rows are the things of the table `extends`, if any; or else edges between the columns `ends`,
     if any; or else things whose id is `prefix` and their key; or else blank nodes, which are about
-    the thing in the column `subject`, if any.
+    the thing in the column `subject`, if any. Where a key repeats, the columns `varying` are about
+    a blank node for each row, and the others about the thing that has the key.
     """
 
     cls: str
@@ -47,6 +39,7 @@ class Plan:
     prefix: str = ""
     extends: str | None = None
     ends: list[str] = field(default_factory=list)
+    varying: list[str] = field(default_factory=list)
     links: dict[str, list[str]] = field(default_factory=dict)
     marks: dict[str, str | None] = field(default_factory=dict)
 
@@ -57,17 +50,6 @@ class Table:
     name: str
     rows: pl.DataFrame
     separator: str
-
-
-def singular(words: str) -> str:
-    """
-    >>> [singular(name) for name in ("order items", "categories", "status", "houses")]
-    ['order item', 'category', 'status', 'house']
-    """
-    for pattern, ending in _SINGULARS:
-        if re.search(pattern, words):
-            return re.sub(pattern, ending, words)
-    return words
 
 
 def without_key_ending(column: str) -> str:
@@ -126,7 +108,7 @@ def _borrow_key(rows: pl.DataFrame, plan: Plan, options: Options) -> None:
         if repeated > 1 and names.n_unique() < _MIN_DISTINCT_NAMES * len(names):
             plan.subject, plan.name = plan.name, None
         plan.key = plan.name
-    elif is_unique(first) and value_share(first) < 0.5 and not _has_given_names(rows, options):
+    elif is_unique(first) and value_share(first) < 0.5 and full_names(rows, options) is None:
         plan.key = plan.name = first.name
 
 
@@ -143,25 +125,50 @@ def _are_ends(rows: pl.DataFrame, ends: Sequence[int]) -> bool:
     return not is_value or (is_whole and (not is_span or ends[0] == 0))
 
 
-def _has_given_names(rows: pl.DataFrame, options: Options) -> bool:
-    return {Role.GIVEN, Role.FAMILY} <= {name_role(column, options) for column in rows.columns}
+def varying_columns(rows: pl.DataFrame, key: str) -> list[str]:
+    """The columns that differ among rows with the same key; none if the rows only fill gaps."""
+    keys = rows[key]
+    # Columns are taken by position, because a name such as "*" would select others.
+    numbered = pl.DataFrame(cells.rename(str(n)) for n, cells in enumerate(rows))
+    repeats = keys.is_duplicated() & keys.is_not_null()
+    groups = numbered.filter(repeats).group_by(keys.filter(repeats).rename("key"))
+    conflicts = groups.agg(pl.all().drop_nulls().n_unique() > 1).drop("key")
+    if not any(cells.any() for cells in conflicts):
+        return []
+    differs = groups.agg(pl.all().n_unique() > 1).drop("key")
+    return [rows.columns[int(cells.name)] for cells in differs if cells.any()]
+
+
+def _roles(rows: pl.DataFrame, options: Options) -> dict[str, Role | None]:
+    return dict(zip(rows.columns, name_roles(rows.columns, rows.to_series, options)))
+
+
+def full_names(rows: pl.DataFrame, options: Options) -> pl.Series | None:
+    """Each row's first and family name, where the table has columns for them."""
+    columns = {role: column for column, role in _roles(rows, options).items()}
+    first, family = columns.get(Role.FIRST, columns.get(Role.GIVEN)), columns.get(Role.FAMILY)
+    return rows[first] + " " + rows[family] if first and family else None
 
 
 def _name_columns(table: str, rows: pl.DataFrame, plan: Plan, options: Options) -> Iterator[str]:
     """Best first."""
-    roles = {column: name_role(column, options) for column in rows.columns}
+    roles = _roles(rows, options)
     usable = [column for column in roles if not is_listed(options.not_names, column, table)]
     yield from (c for c in usable if is_listed(options.names, c, table))
     yield from (c for c in usable if roles[c] == Role.NAME)
     own = (f"{plan.cls} name", f"{plan.cls} title", f"{plan.cls}name", plan.cls)
     yield from (c for c in usable if spell_out(c) in own and value_share(rows[c]) < 0.5)
     yield from (c for c in usable if roles[c] == Role.FULL_NAME)
-    if _has_given_names(rows, options):
+    if full_names(rows, options) is not None:
         return
     first = rows.columns[0]
     telling = [c for c in usable if c == first or 2 * rows[c].n_unique() > len(rows)]
     for role in (Role.PREFERRED, Role.TITLE, Role.LABEL):
         yield from (column for column in telling if roles[column] == role)
+    owners = {c: whose_name(spell_out(c)) for c in telling if roles[c] == Role.CLASS_NAME}
+    for column, owner in owners.items():
+        if abbreviates(singular(owner), plan.cls) and value_share(rows[column]) < 0.5:
+            yield column
     # As in a table of customers that opens with an id and a company name.
     opening = [column for column in rows.columns if column != plan.key][:1]
     yield from (

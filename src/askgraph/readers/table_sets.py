@@ -7,14 +7,14 @@ from dataclasses import replace
 import polars as pl
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.schema import spell_out
+from askgraph.graph.schema import singular, spell_out
 from askgraph.readers.cells import value_share
 from askgraph.readers.dates import ANY_DATE
 from askgraph.readers.files import line_error
 from askgraph.readers.properties import number_twins
 from askgraph.readers.reading import Reading
 from askgraph.readers.sheets import Sheet
-from askgraph.readers.table_plans import Table, is_unique, singular
+from askgraph.readers.table_plans import Table, is_unique
 
 # A file with any other word in its name may be another table with the same columns.
 _CHANGES = {

@@ -8,12 +8,13 @@ import polars as pl
 from askgraph.graph.facts import FactTable
 from askgraph.graph.name_fields import Role, name_role
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import spell_out
+from askgraph.graph.schema import abbreviates, singular, spell_out
 from askgraph.graph.terms import ENTITY
 from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
 from askgraph.readers.list_cells import bracket_mark, list_mark, marks_in, split_cells
 from askgraph.readers.margins import with_unit_in_name
 from askgraph.readers.properties import (
+    NOTHING_HELD,
     TYPE,
     blank_heads,
     class_term,
@@ -32,10 +33,13 @@ from askgraph.readers.table_plans import (
     Table,
     is_unique,
     plan_keys,
-    singular,
+    varying_columns,
     without_key_ending,
 )
 from askgraph.readers.table_sets import gather_tables
+
+_ABOUT = "of"
+_COLUMNS_LISTED = 3
 
 
 def read_tables(sheets: Sequence[Sheet], reading: Reading) -> Iterator[pl.DataFrame]:
@@ -103,6 +107,8 @@ def _plan_rest(table: Table, plan: Plan, reading: Reading) -> None:
     is_thing = plan.name or (plan.key and not is_bare) or _is_referred_to(table, reading)
     if is_pair and not (plan.ends or is_thing):
         plan.ends, plan.key, plan.subject = single, None, None
+    if plan.key and plan.owns_key and not plan.extends:
+        plan.varying = varying_columns(table.rows, plan.key)
     for column in table.rows:
         if is_listed(reading.options.lists, column.name, table.name):
             plan.marks[column.name] = bracket_mark(column) or next(iter(marks_in(column)), None)
@@ -190,46 +196,71 @@ def _resolve(table: Table, column: str, reading: Reading) -> pl.DataFrame:
 
 
 def _facts(table: Table, heads: pl.Series | None, reading: Reading) -> Iterator[pl.DataFrame]:
-    plan, rows, options = reading.plans[table.name], table.rows, reading.options
-    everyone = row_numbers(len(rows))
-    plain = [
-        column.rename(_relation(column.name, plan))
-        for column in rows
-        if column.name not in (plan.key, plan.name, plan.subject, *plan.links, *plan.ends)
-    ]
-    plain = [
-        column
-        if is_listed(options.text, column.name, table.name) or plan.marks.get(column.name)
-        else with_unit_in_name(column)
-        for column in plain
-    ]
-    if plan.ends and [spell_out(column.name) for column in plain] == ["id"]:
-        plain = []
-    reader = ValueReader(table.where, plain.copy, reading, table.separator, table.name)
-    parts = [held_values(plain, reader, reading, plan.marks)]
-    for column in rows.columns:
-        if column == plan.subject:
-            linked = _resolve(table, column, reading)
-            parts.append(held(linked["row"], "of", linked["term"]))
-            if column not in plan.links:
-                yield _subject_facts(rows[column], plan)
-        elif column in plan.links and column not in (plan.key, *plan.ends):
-            linked = _resolve(table, column, reading)
-            parts.append(held(linked["row"], _link_name(column), linked["term"]))
-        elif column in (plan.key, plan.name) and not plan.extends:
-            cells = split_cells(rows[column], None)
-            is_chosen = is_listed(options.names, column, table.name)
-            relation = ("prefLabel" if is_chosen else "name") if column == plan.name else column
-            parts.append(held(cells["row"], relation, text_terms(cells["cell"])))
+    plan, rows = reading.plans[table.name], table.rows
+    holdings = _holdings(table, reading)
+    if plan.subject and plan.subject not in plan.links:
+        yield _subject_facts(rows[plan.subject], plan)
+    if plan.varying and heads is not None:
+        own = [holdings.pop(c) for c in plan.varying if c != plan.name and c in holdings]
+        yield _row_facts(table, plan, heads, own)
+    parts = [NOTHING_HELD, *holdings.values()]
     if plan.ends:
         first, second = (_resolve(table, column, reading)["term"] for column in plan.ends)
-        edges = pl.select(head=first, relation=pl.lit(_edge_name(table, plan)), tail=second)
+        edges = pl.select(head=first, relation=pl.lit(_edge_name(table, reading)), tail=second)
         yield from edge_facts(edges, pl.concat(parts))
         return
     if plan.cls and not (plan.extends or plan.subject):
-        parts.append(held(everyone, TYPE, class_term(plan.cls)))
-    holdings = pl.concat(parts)
-    yield with_heads(holdings, blank_heads(holdings, len(rows)) if heads is None else heads)
+        parts.append(held(row_numbers(len(rows)), TYPE, class_term(plan.cls)))
+    whole = pl.concat(parts)
+    yield with_heads(whole, blank_heads(whole, len(rows)) if heads is None else heads)
+
+
+def _holdings(table: Table, reading: Reading) -> dict[str, pl.DataFrame]:
+    """What the rows hold under each column."""
+    plan, rows, options = reading.plans[table.name], table.rows, reading.options
+    plain = {
+        column.name: column.rename(_relation(column.name, plan))
+        for column in rows
+        if column.name not in (plan.key, plan.name, plan.subject, *plan.links, *plan.ends)
+    }
+    for column, values in plain.items():
+        if not (is_listed(options.text, values.name, table.name) or plan.marks.get(values.name)):
+            plain[column] = with_unit_in_name(values)
+    if plan.ends and [spell_out(values.name) for values in plain.values()] == ["id"]:
+        plain = {}
+    reader = ValueReader(table.where, plain.values, reading, table.separator, table.name)
+    holdings = {c: held_values([plain[c]], reader, reading, plan.marks) for c in plain}
+    for column in rows.columns:
+        if column == plan.subject or (
+            column in plan.links and column not in (plan.key, *plan.ends)
+        ):
+            linked = _resolve(table, column, reading)
+            relation = _ABOUT if column == plan.subject else _link_name(column, plan, reading)
+            holdings[column] = held(linked["row"], relation, linked["term"])
+        elif column in (plan.key, plan.name) and not plan.extends:
+            is_chosen = is_listed(options.names, column, table.name)
+            relation = ("prefLabel" if is_chosen else "name") if column == plan.name else column
+            holdings[column] = _held_text(rows[column], relation)
+    return holdings
+
+
+def _held_text(column: pl.Series, relation: str) -> pl.DataFrame:
+    cells = split_cells(column, None)
+    return held(cells["row"], relation, text_terms(cells["cell"]))
+
+
+def _row_facts(
+    table: Table, plan: Plan, things: pl.Series, own: list[pl.DataFrame]
+) -> pl.DataFrame:
+    """A blank node for each distinct row, with the row's `own` holdings and a link to its thing."""
+    rows = table.rows
+    parts = [held(row_numbers(len(rows)), _ABOUT, things), *own]
+    if plan.name in plan.varying and plan.name in rows.columns:
+        # The thing has all of its names. A row that had one would no longer be unnamed.
+        parts.append(_held_text(rows[plan.name], f"{plan.cls or 'row'} name"))
+    distinct = rows.to_struct().arg_unique()
+    holdings = pl.concat(parts).filter(pl.col("row").is_in(distinct.implode()))
+    return with_heads(holdings, blank_heads(holdings, len(rows)))
 
 
 def _subject_facts(names: pl.Series, plan: Plan) -> pl.DataFrame:
@@ -247,18 +278,36 @@ def _relation(column: str, plan: Plan) -> str:
     return f"{plan.cls} {column}" if plan.cls else TYPE
 
 
-def _link_name(column: str) -> str:
+def _link_name(column: str, plan: Plan, reading: Reading) -> str:
+    """A role keeps its name. A column that only spells a key is named for the rows that have it."""
     name = without_key_ending(column).removesuffix(" name")
+    other = reading.plans[plan.links[column][0]]
+    nouns = other.cls.split()
+    is_its_key = other.key != other.name and spell_out(column) == spell_out(other.key or "")
+    is_key_word = name != spell_out(column) and " " not in name
+    # "Customer id" says more than a table called "cust master" does.
+    if nouns and not any(abbreviates(noun, singular(name)) for noun in nouns):
+        if is_key_word and abbreviates(name, other.cls):
+            noun = nouns[-1]
+        else:
+            noun = other.cls if is_its_key else ""
+        if noun and noun not in map(spell_out, plan.columns):
+            return noun
     return (
         column if name == spell_out(column) and name_role(column, Options()) != Role.NAME else name
     )
 
 
-def _edge_name(table: Table, plan: Plan) -> str:
+def _edge_name(table: Table, reading: Reading) -> str:
     """The table's name, unless that only repeats its two ends, as "film actor" does."""
-    first, second = map(without_key_ending, plan.ends)
+    plan = reading.plans[table.name]
+    first, second = (
+        without_key_ending(_link_name(end, plan, reading) if end in plan.links else end)
+        for end in plan.ends
+    )
+    said = " ".join([first, second, *map(without_key_ending, plan.ends)]).split()
     words = {singular(word) for word in spell_out(table.name).split()}
-    if words - {*first.split(), *second.split(), "to", "has", "link", "map", "edge"} and plan.cls:
+    if words - {*said, "to", "has", "link", "map", "edge"} and plan.cls:
         return spell_out(table.name)
     return "links to" if second in ("target", "to", "dst", "tail", "object", "end") else second
 
@@ -274,6 +323,10 @@ def _describe(plan: Plan) -> str:
         layout = f"a row for each {plan.cls or 'thing'}"
         layout += f", keyed by {plan.key}" if plan.key else ""
         layout += f", named by {plan.name}" if plan.name else ""
+    if plan.varying:
+        layout = layout.replace("a row for each", "several rows about each")
+        layout += f"; each row keeps its own {', '.join(plan.varying[:_COLUMNS_LISTED])}"
+        layout += " and more" if len(plan.varying) > _COLUMNS_LISTED else ""
     links = [f"{column} → {to[0]}" for column, to in plan.links.items() if column != plan.key]
     lists = [f"{column} holds lists" for column, mark in plan.marks.items() if mark]
     return "; ".join([layout, *links, *lists])
