@@ -2,8 +2,6 @@
 
 import argparse
 import shutil
-import subprocess
-import sys
 import time
 from itertools import product
 from pathlib import Path
@@ -14,7 +12,7 @@ import polars as pl
 from askgraph.graph.index import Index
 from askgraph.graph.terms import XSD
 from benchmarks.setup import print_header, print_row
-from benchmarks.speed import MEASURE
+from benchmarks.timing import whole_process
 
 FACTS_PER_ENTITY = 5
 RELATIONS = 60
@@ -100,8 +98,7 @@ def source_file(work, facts, form):
 
 def measure(name, facts, command, out):
     shutil.rmtree(out, ignore_errors=True)
-    script = [sys.executable, "-c", MEASURE, sys.executable, *command, out]
-    seconds, peak = map(float, subprocess.check_output(script).split())
+    seconds, peak = whole_process(*command, out)
     disk = sum(path.stat().st_size for path in out.rglob("*") if path.is_file()) / 2**20
     rate = facts / seconds / 1e6
     return f"{facts:,}", name, f"{seconds:.1f}", f"{rate:.2f}", f"{peak:,.0f}", f"{disk:,.0f}"

@@ -1,7 +1,6 @@
 """Opening and asking generated graphs of several sizes, hubs included. Use an idle machine."""
 
 import argparse
-import time
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -14,6 +13,7 @@ from askgraph.graph.index import INDEX_FORMAT, Index
 from askgraph.storage import checksum
 from benchmarks.indexing import FACTS_PER_ENTITY, RELATIONS, generate, measure
 from benchmarks.setup import print_header, print_row
+from benchmarks.timing import timed
 
 ROLES = """
 owner supplier founder partner director sponsor designer publisher customer manager author
@@ -86,12 +86,6 @@ def write_questions(index, facts, seed=0):
             if len(nodes):
                 questions.append((f"Who is {phrase}?", {index.describe(n)[0] for n in nodes}))
         yield kind, questions
-
-
-def timed(work, *arguments):
-    started = time.perf_counter()
-    result = work(*arguments)
-    return 1000 * (time.perf_counter() - started), result
 
 
 def opened(folder):

@@ -21,7 +21,7 @@ import psutil
 import askgraph
 from askgraph.serving.forms import MAX_BATCH
 from benchmarks.setup import parse_options, print_header, print_row
-from benchmarks.speed import command, milliseconds
+from benchmarks.timing import command, milliseconds
 
 CLIENTS, FLOOD_CLIENTS, ROUND_SECONDS = 32, 800, 4
 # Sends the lines of a file in turn, and prints requests, seconds, refusals and socket errors.
@@ -47,14 +47,19 @@ end
 
 
 class Server:
-    def __init__(self, process, scratch):
-        self.process, self._scratch = process, scratch
+    def __init__(self, process):
+        self.process = process
         self._address = re.search(r"http://(\S+)", process.stderr.readline())[1]
         self._connection = HTTPConnection(self._address)
-        (scratch / "load.lua").write_text(_SCRIPT)
 
     def post(self, body, path="/ask"):
-        self._connection.request("POST", path, body, {"Content-Type": "application/json"})
+        return self._request("POST", path, body)
+
+    def get(self, path):
+        return self._request("GET", path)
+
+    def _request(self, method, path, body=None):
+        self._connection.request(method, path, body, {"Content-Type": "application/json"})
         reply = self._connection.getresponse()
         reply.read()
         return reply.status
@@ -62,10 +67,11 @@ class Server:
     def reconnect(self):
         self._connection.close()
 
-    def start_load(self, clients):
+    def start_load(self, clients, scratch):
+        (scratch / "load.lua").write_text(_SCRIPT)
         options = "-t1", f"-c{clients}", f"-d{ROUND_SECONDS}s", "--timeout", "10s"
-        target = "-s", self._scratch / "load.lua", f"http://{self._address}/ask"
-        program = "wrk", *options, *target, "--", self._scratch / "q.jsonl"
+        target = "-s", scratch / "load.lua", f"http://{self._address}/ask"
+        program = "wrk", *options, *target, "--", scratch / "q.jsonl"
         return subprocess.Popen(program, stdout=subprocess.PIPE, text=True)
 
     def megabytes(self):
@@ -79,19 +85,19 @@ def outcome(load):
 
 
 @contextmanager
-def serving(index, scratch):
+def serving(index, *options):
     program = sys.executable, "-m", "askgraph", "serve", index, "--port", "0", "--no-teach"
-    with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*program, *options], stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield Server(process, scratch)
+            yield Server(process)
         finally:
             process.terminate()
 
 
-def time_many_clients(server, requests, predict_rate):
+def time_many_clients(server, requests, predict_rate, scratch):
     rounds, memory = [], []
     while sum(done for done, *_ in rounds) < requests:
-        rounds.append(outcome(server.start_load(CLIENTS)))
+        rounds.append(outcome(server.start_load(CLIENTS, scratch)))
         memory.append(f"{server.megabytes():.1f}")
     done, seconds, refused, broken = map(sum, zip(*rounds))
     rate = done / seconds
@@ -116,8 +122,8 @@ def time_one_client(server, graph, texts, bodies):
     print_row("`POST /ask`, one client, median ms", f"{served:.2f} (+{served - direct:.2f})")
 
 
-def time_overload(server, bodies):
-    load, times = server.start_load(FLOOD_CLIENTS), defaultdict(list)
+def time_overload(server, bodies, scratch):
+    load, times = server.start_load(FLOOD_CLIENTS, scratch), defaultdict(list)
     for body in cycle(bodies):
         if load.poll() is not None:
             break
@@ -147,11 +153,11 @@ def run(bench, requests, predicted):
         predict_rate = predicted / command("predict", "--graph", index, *files)[0]
         print_header("Serving", "measure", "figure")
         print_row(f"`askgraph predict`, {predicted} questions, /s", f"{predict_rate:.0f}")
-        with serving(index, scratch) as server:
-            time_many_clients(server, requests, predict_rate)
+        with serving(index) as server:
+            time_many_clients(server, requests, predict_rate, scratch)
             time_batches(server, texts, predict_rate)
             time_one_client(server, askgraph.load(index), texts, bodies)
-            time_overload(server, bodies)
+            time_overload(server, bodies, scratch)
 
 
 def add_options(parser):

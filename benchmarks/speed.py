@@ -3,69 +3,39 @@
 import json
 import multiprocessing
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from random import Random
 
 import numpy as np
-import onnxruntime
-from tokenizers import Tokenizer
 
 import askgraph
 from askgraph.pipeline.batch import available_cores
 from askgraph.pipeline.model import Model
 from askgraph.rankers.encoder_files import fetch_encoder
 from benchmarks.accuracy import trained_models
+from benchmarks.encoder import BareEncoder
 from benchmarks.setup import GRAPHS, parse_options, print_header, print_row, unlinked
+from benchmarks.timing import command, milliseconds
 
 SAMPLE = 1500
+PREDICTED = 40_000
 BATCH_SIZES = (1, 8, 32)
-# A child's peak memory starts at its parent's, so a small process stands in between.
-MEASURE = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
-"""
+WEBQSP_SPLITS = ("train", "dev", "test", "unanswerable_dev", "unanswerable_test")
 
 
-class BareEncoder:
-    """All six layers of int8 MiniLM, on questions that are already tokenized."""
-
-    def __init__(self, threads=1):
-        model, tokenizer = fetch_encoder(Model.load().encoder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        self._session = onnxruntime.InferenceSession(model, options)
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.enable_padding()
-
-    def inputs(self, texts, batch_size):
-        texts = sorted(texts, key=lambda text: len(self._tokenizer.encode(text).ids))
-        batches = (texts[first : first + batch_size] for first in range(0, len(texts), batch_size))
-        arrays = (np.array([e.ids for e in self._tokenizer.encode_batch(b)]) for b in batches)
-        return [
-            {"input_ids": a, "attention_mask": np.sign(a), "token_type_ids": 0 * a} for a in arrays
-        ]
-
-    def run(self, inputs):
-        self._session.run(None, inputs)
+def encoder_files():
+    return fetch_encoder(Model.load().encoder)
 
 
-def milliseconds(function, arguments):
-    times = []
-    for argument in arguments:
-        started = time.perf_counter()
-        function(argument)
-        times.append(1000 * (time.perf_counter() - started))
-    return times
+def bare_pass(texts):
+    """The median milliseconds for one text, already tokenized, on the best number of threads."""
+    encoders = (BareEncoder(*encoder_files(), threads) for threads in {1, available_cores()})
+    return min(statistics.median(milliseconds(e.run, e.inputs(texts, 1))) for e in encoders)
 
 
 def _bare_rate(texts, batch_size, threads, barrier=None):
-    encoder = BareEncoder(threads)
+    encoder = BareEncoder(*encoder_files(), threads)
     batches = encoder.inputs(texts, batch_size)
     if barrier:
         barrier.wait()
@@ -83,21 +53,12 @@ def best_bare_rate(texts):
     return max(rates)
 
 
-def command(*arguments):
-    """Seconds and peak megabytes of one whole `askgraph` process."""
-    program = [sys.executable, "-m", "askgraph", *map(str, arguments)]
-    return tuple(
-        map(float, subprocess.check_output([sys.executable, "-c", MEASURE, *program]).split())
-    )
-
-
 def time_asking(bench, sets):
     print_header("One `graph.ask`", "graph", "model", "bare pass, ms", "median, ms", "p99, ms")
     for name, questions in sets.items():
         texts = [q.text for q in Random(bench.seed).sample(questions, min(SAMPLE, len(questions)))]
         for label, model in (("shipped", None), ("trained", trained_models(bench)[name][0])):
-            encoders = map(BareEncoder, {1, available_cores()})
-            bare = min(statistics.median(milliseconds(e.run, e.inputs(texts, 1))) for e in encoders)
+            bare = bare_pass(texts)
             graph = askgraph.load(bench.index(name), model=model)
             graph.ask("Warm up")
             figures = np.percentile(milliseconds(graph.ask, texts), [50, 99])
@@ -110,11 +71,12 @@ def time_predicting(bench, sets, scratch):
         "graph",
         "model",
         "questions",
+        "distinct",
         "bare encoder, /s",
         "predict, /s",
     )
     for name, questions in sets.items():
-        texts = [question.text for question in questions] * max(1, 20_000 // len(questions))
+        texts = [question.text for question in questions] * round(PREDICTED / len(questions))
         (scratch / "q.jsonl").write_text("".join(f"{json.dumps({'question': t})}\n" for t in texts))
         bare = best_bare_rate(Random(bench.seed).sample(texts, SAMPLE))
         files = "--questions", scratch / "q.jsonl", "--out", scratch / "out.jsonl"
@@ -123,7 +85,8 @@ def time_predicting(bench, sets, scratch):
             ("trained", ("--model", trained_models(bench)[name][0])),
         ):
             rate = len(texts) / command("predict", "--graph", bench.index(name), *files, *model)[0]
-            print_row(name, label, len(texts), f"{bare:.0f}", f"{rate:.0f} ({rate / bare:.2f}x)")
+            counts = len(texts), len(set(texts))
+            print_row(name, label, *counts, f"{bare:.0f}", f"{rate:.0f} ({rate / bare:.2f}x)")
 
 
 def time_commands(bench, sets, scratch):
@@ -149,9 +112,10 @@ def run(bench):
         "webqsp237": unlinked(bench.questions("webqsp237/test.jsonl")),
         "metaqa": bench.metaqa("test"),
     }
+    every = {q.text: q for s in WEBQSP_SPLITS for q in bench.questions(f"webqsp237/{s}.jsonl")}
     with tempfile.TemporaryDirectory() as scratch:
         time_asking(bench, sets)
-        time_predicting(bench, sets, Path(scratch))
+        time_predicting(bench, sets | {"webqsp237": list(every.values())}, Path(scratch))
         time_commands(bench, sets, Path(scratch))
 
 
