@@ -1,0 +1,1 @@
+"""askgraph against graphwalk and LlamaIndex, each in a process of its own."""
