@@ -1,6 +1,5 @@
 """The training loop over episodes. It resumes from its last checkpoint."""
 
-import copy
 import pickle
 import time
 from random import Random
@@ -9,11 +8,9 @@ import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.data import DataLoader
 
-from askgraph.pipeline.batch import available_cores
 from askgraph.rankers.match.network import MatchNetwork
 from askgraph.training.checkpoints import resume, save_checkpoint
 from askgraph.training.match.loss import descend, score_chains
-from askgraph.training.processes import on_device
 
 _LEARNING_RATE = 3e-3
 _READING_SHARE = 0.6
@@ -23,7 +20,7 @@ _CHECKPOINT_EPISODES = 1000
 
 def held_out_accuracy(network, batches):
     """The share of answerable questions whose best chain is right."""
-    network = copy.deepcopy(network).cpu().eval()
+    network.eval()
     right = answerable = 0
     with torch.no_grad():
         for batch in batches:
@@ -43,40 +40,34 @@ def pretrain(corpus, vectorisers, episodes, seed, checkpoint):
     ]
     torch.manual_seed(seed)
     network = MatchNetwork(*(inputs.shape[2] for inputs in held_out[0].inputs[:2]))
-    with on_device(network):
-        average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
-        optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-        both = torch.nn.ModuleList([network, average])
-        numbers = range(resume(checkpoint, both, optimiser), episodes)
-        losses, started = [], time.monotonic()
-        for number, batches in zip(numbers, _written_ahead(corpus, vectorisers, numbers, seed)):
-            done = (number + 1) / episodes
-            torch.manual_seed(seed * episodes + number)
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / _WARM_UP, 1.02 - done)
-            losses += [descend(network, optimiser, [batch]) for batch in batches]
-            average.update_parameters(network)
-            if (number + 1) % _CHECKPOINT_EPISODES == 0 or done == 1:
-                save_checkpoint(checkpoint, both, optimiser, number + 1)
-                print(
-                    f"episode {number + 1}: loss {sum(losses) / len(losses):.3f}, held-out domains "
-                    f"{held_out_accuracy(average.module, held_out):.1%}, "
-                    f"{time.monotonic() - started:.0f} s",
-                    flush=True,
-                )
-                losses = []
-    return average.module.cpu()
-
-
-def _written_ahead(corpus, vectorisers, numbers, seed):
-    """Each episode's batches, which the other cores write meanwhile."""
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    both = torch.nn.ModuleList([network, average])
+    first = resume(checkpoint, both, optimiser)
 
     def write(number):
-        with_strangers = (number + 1) / numbers.stop > _READING_SHARE
+        with_strangers = (number + 1) / episodes > _READING_SHARE
         # As bytes, because sharing many small tensors costs more than copying them.
         return pickle.dumps(corpus.batches(vectorisers[1:], number, seed, with_strangers))
 
-    workers = max(available_cores() - 1, 1)
+    losses, started, numbers = [], time.monotonic(), range(first, episodes)
+    # Another process writes the next episodes meanwhile.
     written = DataLoader(
-        numbers, None, collate_fn=write, num_workers=workers, multiprocessing_context="fork"
+        numbers, None, collate_fn=write, num_workers=1, multiprocessing_context="fork"
     )
-    return map(pickle.loads, written)
+    for number, batches in zip(numbers, map(pickle.loads, written)):
+        done = (number + 1) / episodes
+        torch.manual_seed(seed * episodes + number)
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / _WARM_UP, 1.02 - done)
+        losses += [descend(network, optimiser, [batch]) for batch in batches]
+        average.update_parameters(network)
+        if (number + 1) % _CHECKPOINT_EPISODES == 0 or done == 1:
+            save_checkpoint(checkpoint, both, optimiser, number + 1)
+            print(
+                f"episode {number + 1}: loss {sum(losses) / len(losses):.3f}, held-out domains "
+                f"{held_out_accuracy(average.module, held_out):.1%}, "
+                f"{time.monotonic() - started:.0f} s",
+                flush=True,
+            )
+            losses = []
+    return average.module

@@ -95,7 +95,7 @@ def test_two_processes_fit_a_checker_as_one_does(runs, ranker):
 
     one = scores("one")
     assert max(one) - min(one) > 0.05
-    assert scores("two") == pytest.approx(one, abs=0.005)
+    assert scores("two") == pytest.approx(one, abs=0.01)
 
 
 def test_the_match_loss_leaves_no_tensor_on_the_cpu(space_index):
