@@ -38,6 +38,7 @@ GraphArgument = Annotated[
 GraphOption = Annotated[
     Path | None,
     typer.Option(
+        "--graph",
         help=f"{_GRAPH_HELP} Omit it where questions bring their own.",
         parser=local_path,
         metavar="GRAPH",

@@ -20,6 +20,7 @@ SUBCLASS_RELATIONS = ("sub class of", "subclass of")
 # The last of several capitals opens the next word, unless only a plural's "s" follows.
 _CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?!.s(?![a-z]))")
 _ACRONYM_BEFORE_WORD = re.compile(r"(?<![A-Z])((?:UU|GU)?ID|UR[IL]|ISBN)(?=[a-z]{2})")
+_TRUTHS = ({"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"})
 _PATH_JOIN = re.compile(r"\./|\.\.")
 _SINGULARS = (
     (r"people$", "person"),
@@ -115,6 +116,12 @@ class Relation:
     @property
     def is_followed(self) -> bool:
         return not (self.gives_names or self.is_schema)
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether it says only true or false."""
+        values = {sample.lower() for sample in self.tail.samples}
+        return values == {"0", "1"} or (bool(values) and any(values <= pair for pair in _TRUTHS))
 
     def end(self, link: int) -> End:
         """The end at which `link` arrives."""

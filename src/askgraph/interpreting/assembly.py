@@ -5,7 +5,8 @@ last links start to agree, and narrows or widens the spine's nodes there.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import reduce
 from typing import NamedTuple
 
 from askgraph.graph.arrays import locate
@@ -45,6 +46,7 @@ class _Joint:
     counts: bool = False
     counted_at: int | None = None
     class_counted: Reached | None = None
+    alternatives: list["_Joint"] = field(default_factory=list)
 
 
 def _overlap(first: Ints, second: Ints) -> int:
@@ -76,8 +78,7 @@ class Assembly:
         if start is None:
             return None
         bare = self._walk(start, links)
-        others = (branch for branch in self._branches if branch is not main)
-        joints = [self._joint(branch, links, bare) for branch in others]
+        joints = self._joints(main, links, bare)
         narrowing, misses = self._place_classes(bare, joints)
         sets: list[Reached] = []
         reached: Reached | None = start
@@ -149,6 +150,24 @@ class Assembly:
         if reached and len(start.nodes) == 1 and start.nodes[0] in reached.nodes:
             return without(reached, start)
         return reached
+
+    def _joints(self, main: Branch | None, spine: Links, bare: list[Reached]) -> list[_Joint]:
+        """An alternative widens the mention before it, which need not be the spine."""
+        joints: list[_Joint] = []
+        before = None
+        for branch in self._branches:
+            joint = None if branch is main else self._joint(branch, spine, bare)
+            is_alternative = branch.role.is_alternative and branch.anchor is not None
+            if joint and before and is_alternative and before.position == joint.position:
+                before.alternatives.append(joint)
+            else:
+                joints += filter(None, [joint])
+                before = joint if branch.anchor is not None else None
+        return joints
+
+    def _side(self, joint: _Joint) -> Reached:
+        own = self._walk(self._walker.reach(joint.branch.anchor or 0, ()), joint.own)[-1]
+        return reduce(unite, map(self._side, joint.alternatives), own)
 
     def _joint(self, branch: Branch, spine: Links, bare: list[Reached]) -> _Joint:
         links = branch.links(self._schema)
@@ -227,7 +246,7 @@ class Assembly:
     ) -> Reached | None:
         branch, own = joint.branch, joint.own
         if branch.anchor is not None:
-            side = self._walk(self._walker.reach(branch.anchor, ()), own)[-1]
+            side = self._side(joint)
             if not self._could_meet(reached, arrival, side, own[-1] if own else None):
                 return None
             if branch.role.is_negated:
@@ -259,6 +278,9 @@ class Assembly:
         """Whether the two sets are of one kind, so that sharing nothing means something."""
         if _overlap(reached.nodes, side.nodes) or (arrival is None and side_arrival is None):
             return True
+        if side_arrival is not None and side_arrival ^ 1 in self._peers.class_links:
+            # Everything has some class, so only these very members will do.
+            return arrival is None or bool(_overlap(self._peers.sample(arrival), side.nodes))
         if side_arrival is None:
             return self._peers.could_leave(side.nodes, (arrival or 0) ^ 1)
         return self._could_leave(reached, arrival, side_arrival ^ 1)

@@ -113,7 +113,10 @@ class BranchFinder:
         for option in options:
             if option not in names or role.side:
                 branches += self._from_schema(option, row, role, bool(names))
-            if not is_alone and not isinstance(option, Absence) and not role.side:
+            may_stay = (
+                not isinstance(option, Absence) and getattr(option, "first_hop", None) is None
+            )
+            if not is_alone and may_stay and not role.side:
                 score = clue_score(option) + self._scores.stay.item(row)
                 branches.append(Branch(score, option, row, (), role))
         return self._in_order(branches, row)
@@ -125,7 +128,7 @@ class BranchFinder:
         is_barred = ~arrives[self._walker.graph.schema.first_links].reshape(-1, 2)[:, ::-1].ravel()
         hops[row, _LAST_SLOTS] += np.where(is_barred, -1e3, 0)
         names = [option for option in group.options if isinstance(option, Reading)]
-        starts = [Start(name.node, clue_score(name), row) for name in names]
+        starts = [Start(name.node, clue_score(name), row, name.first_hop) for name in names]
         terrain = _WithinClass(self._walker, members)
         beam = replace(self._beam, width=2 * self._beam.width, queries=_INTO_CLASS, nodes=0)
         routes = search(terrain, starts, self._scores._replace(hops=hops), beam)
@@ -140,11 +143,11 @@ class BranchFinder:
         return sorted(branches, key=lambda branch: -branch.score)
 
     def _from_names(self, names: list[Reading], row: int, role: Role) -> list[Branch]:
-        starts = [Start(name.node, clue_score(name), row) for name in names]
+        starts = [Start(name.node, clue_score(name), row, name.first_hop) for name in names]
         routes = search(self._walker, starts, self._scores, self._beam)
         branches = [Branch(score, names[n], row, chain, role) for score, n, chain in routes]
         best = branches[0] if branches else Branch(-np.inf, names[0], row, (), role)
-        for prefix in {(), best.chain[:-1]}:
+        for prefix in {(), best.chain[:-1]} if names[0].first_hop is None else ():
             branches += self._vacant(best, prefix)
         return branches
 

@@ -13,6 +13,7 @@ from askgraph.search.query import Anchor, Comparison, Measure, Operator
 from askgraph.search.reached import Reached, without
 from askgraph.search.walker import Peers
 
+_MILLION = 1e6
 _OPERATORS: dict[tuple[bool, bool], Operator] = {
     (True, False): ">",
     (True, True): ">=",
@@ -99,6 +100,8 @@ def _number(
     if unit and not is_stated:
         # With no unit stated, a bound below every stored value is probably in another one.
         values = peers.graph.values(peers.sample(link))
+        if unit == "m" and np.nanmax(values, initial=0) > _MILLION / 2:
+            return number * _MILLION
         if 0 < 5 * number < np.nanmin(values, initial=np.inf):
             raise UnknownUnitError(f'the graph does not say whether "{relation.name}" is in {unit}')
     return number

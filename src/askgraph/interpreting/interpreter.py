@@ -25,13 +25,16 @@ from askgraph.interpreting.interpretation import (
 )
 from askgraph.interpreting.membership import Membership
 from askgraph.interpreting.roles import Role, read_roles
-from askgraph.interpreting.signs import RelationNames, SignReader
+from askgraph.interpreting.signs import SignReader
+from askgraph.interpreting.wording import RelationNames, Wording
 from askgraph.linking.classes import OPENERS
+from askgraph.linking.flags import Flags
 from askgraph.linking.linker import Mentions
-from askgraph.linking.readings import Reading, Span, overlap
-from askgraph.linking.segmenting import Group, Segmentation, Segmented, clue_score
+from askgraph.linking.readings import Reading, overlap
+from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown, clue_score
 from askgraph.rankers.match.inputs import mark_row
 from askgraph.search.beam import Beam
+from askgraph.search.reached import intersect
 from askgraph.search.scores import Floats, Form, HopScores
 from askgraph.search.walker import Peers, Walker
 
@@ -49,7 +52,7 @@ class Rows(NamedTuple):
     """The ranker's rows: one for each mention of each segmentation, from `firsts[n]` on."""
 
     segmentations: Sequence[Segmentation]
-    unknown: tuple[Span, float] | None
+    unknown: Unknown | None
     firsts: list[int]
     marks: list[list[int]]
 
@@ -67,11 +70,11 @@ class Rows(NamedTuple):
 class Interpreter:
     """What is worth keeping about one graph between questions."""
 
-    def __init__(self, graph: Backend, weights: Mapping[str, float]) -> None:
-        self.weights = weights
+    def __init__(self, graph: Backend, weights: Mapping[str, float], flags: Flags) -> None:
+        self.weights, self.true_nodes = weights, flags.true_nodes
         self.peers = Peers(graph)
         self.kinds = HopKinds(graph.schema)
-        self.names = RelationNames(graph.schema)
+        self.names = RelationNames(graph)
         self.membership = Membership(graph)
         self.containment = Containment(self.peers)
 
@@ -113,9 +116,13 @@ class Search:
     def interpretations(self) -> list[Interpretation]:
         """Best first."""
         found: list[Interpretation] = []
+        strength = 0.0
         for (prior, groups), first in zip(self.rows.segmentations, self.rows.firsts):
             rows = range(first, first + (len(groups) or 1))
             form = Form(self.scores.forms[first : rows.stop].sum(0).argmax())
+            if form == Form.CHECK and self._offers_a_choice(groups):
+                form = Form.LIST
+            self._wording = Wording(self._shared.names, self._mentions, groups)
             if len(groups) == 2 and (form == Form.RELATED or self._only_asks_how_related(groups)):
                 listed = self._related(groups, rows)
             else:
@@ -125,12 +132,12 @@ class Search:
                 read.score += prior + weighed
                 read.offset += prior + weighed
             found += listed
+            strength = max([strength, *(read.score - prior for read in listed)])
             self._best = max([self._best, *(read.score for read in listed if read.has_answers)])
         if self.rows.unknown:
-            span, chance = self.rows.unknown
-            read = obstacle(unknown_name(self._mentions.quote(span)))
-            read.signs = {"unknown_name": 1}
-            read.score = chance + self._weigh(read.signs)
+            read = obstacle(unknown_name(self._mentions.quote(self.rows.unknown.span)))
+            read.signs = self._signs.of_unknown(self.rows.unknown, strength)
+            read.score = self.rows.unknown.chance + self._weigh(read.signs)
             found.append(read)
         return sorted(found, key=lambda read: -read.score)
 
@@ -228,9 +235,15 @@ class Search:
             assembled = self._assemble(branches, form)
         except UnknownUnitError as error:
             return _Fitted(obstacle(str(error), branches), None, scores)
+        if assembled and form == Form.CHECK and len(branches) == 1:
+            assembled = self._affirmed(assembled)
         if not (assembled and (read := conclude(self.walker.graph, assembled, branches, form))):
             return None
-        read.signs = self._signs.read(read, assembled, groups, form)
+        read.signs = self._signs.read(read, assembled, groups, form, self._wording)
+        if assembled.last_link in self._shared.true_nodes:
+            read.signs["flag_checked" if form == Form.CHECK else "truth_listed"] = 1
+        if left := sum(totals):
+            read.signs["left_over"] = left
         if assembled.used:
             read.signs["class_words"] = sum(
                 [costs[0, slice(*m.span)].sum().item() for m in assembled.used]
@@ -251,6 +264,22 @@ class Search:
         if shared.containment.outward and self._sees_through_parts(main, form):
             branches = list(map(shared.containment.repeated, branches))
         return Assembly(self.walker, shared.membership, branches, classes).build(keeps_anchor)
+
+    def _affirmed(self, assembled: Assembled) -> Assembled:
+        """That a flag is stored does not make it true."""
+        if (link := assembled.last_link) is None or link not in self._shared.true_nodes:
+            return assembled
+        hop = self.walker.graph.schema.link_hops[link ^ 1]
+        said = (flag.node for flag in self._mentions.flags if flag.hop == hop)
+        value = self.walker.reach(next(said, self._shared.true_nodes[link]), ())
+        return assembled._replace(reached=intersect(assembled.reached, value))
+
+    def _offers_a_choice(self, groups: Sequence[Group]) -> bool:
+        """ "Is it red or green?" wants the colour."""
+        words = self._mentions.words
+        if len(groups) != 3 or "either" in words or "any" in words:
+            return False
+        return "or" in words[groups[1].span[1] : groups[2].span[0]]
 
     def _sees_through_parts(self, main: Branch, form: Form) -> bool:
         """Not in "which areas are in this area", where only the next level may be meant."""

@@ -8,23 +8,38 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from math import log
 
-from askgraph.graph.schema import CLASS_RELATIONS, Schema
+from askgraph.graph.schema import Schema
 from askgraph.interpreting.assembly import Assembled
 from askgraph.interpreting.branches import Branch, source_kind
 from askgraph.interpreting.interpretation import Interpretation
+from askgraph.interpreting.wording import RelationNames, Wording
 from askgraph.linking.classes import OPENERS
 from askgraph.linking.cues import Extreme
-from askgraph.linking.derived import plural, singular_forms, unabridged
 from askgraph.linking.linker import Mentions
 from askgraph.linking.readings import overlap
-from askgraph.linking.segmenting import Group
+from askgraph.linking.segmenting import Group, Unknown
 from askgraph.search.scores import Form
-from askgraph.text import FUNCTION_WORDS
 
 SIGN_WEIGHTS = {
     "query": 1.0,  # any query at all, against "no answer"
     "many_choices": -1.0,  # among many relations, one fits by chance
     "unknown_name": 3.0,  # how good a query would be, were the name in the graph
+    "unknown_beside": 0.5,  # and that of the query from the names beside it
+    "unknown_nearly": -1.5,  # it is part of a name, or a slip from one
+    "unknown_noun": 0.0,
+    "unknown_asked": 0.0,
+    "choices_said": 0.5,  # but not one that is named in so many words
+    "word_unused": -0.5,
+    "name_said": 0.5,
+    "plural": 0.3,
+    "singular": -0.3,
+    "like_asked": 1.0,
+    "unlike_asked": -1.0,
+    "hops": 0.0,
+    "left_over": 0.0,
+    "generations": 1.5,
+    "flag_checked": 2.0,
+    "truth_listed": -4.0,
     "plain": 6.0,  # a reading that needs no chain
     "vacant": -3.0,  # finding nothing is more often a misreading than a fact about the graph
     "vacant_check": -1.0,
@@ -48,24 +63,13 @@ SIGN_WEIGHTS = {
     "wrong_scale": -2.5,  # "the tallest" by a date, or "the newest" by a number
 }
 _SHARING = re.compile("same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mate|like")
+_NAMING = OPENERS | {"stand", "stands", "mean", "means", "refer", "refers", "short", "called"}
+_STRONGEST = 8.0
 _SURE = -1.5
 _USUAL_TIES = 3
 _USUAL_RELATIONS = 25
 _OF_TIME = ("old", "eld", "young", "new", "recent", "first", "last", "earl", "lat", "soon", "final")
 _OF_EITHER = ("most", "least", "top", "max", "min", "high", "low")
-
-
-class RelationNames:
-    """The relations whose whole name is one word, by each form of that word."""
-
-    def __init__(self, schema: Schema) -> None:
-        self.words = [set(relation.name.split()) for relation in schema.hop_relations()]
-        self.by_word: dict[str, str] = {}
-        for words in self.words:
-            if len(content := words - FUNCTION_WORDS) == 1 and content.isdisjoint(CLASS_RELATIONS):
-                (word,) = content
-                forms = (word, plural(word), *singular_forms(word), *unabridged(word)[-1:])
-                self.by_word |= dict.fromkeys(forms, word)
 
 
 class SignReader:
@@ -78,17 +82,25 @@ class SignReader:
         self._schema, self._names, self._mentions = schema, names, mentions
         choices = log(max(len(names.words) / _USUAL_RELATIONS, 1))
         self.always = {"query": 1.0, "many_choices": choices}
-        classes = {
-            n for mention in mentions.classes if not mention.is_guess for n in range(*mention.span)
+
+    def of_unknown(self, unknown: Unknown, strength: float) -> dict[str, float]:
+        """`strength` is the score of the best query that does without it."""
+        mentions = self._mentions
+        return {
+            "unknown_name": 1,
+            "unknown_beside": unknown.has_company * min(strength, _STRONGEST),
+            "unknown_nearly": unknown.has_meanings,
+            "unknown_noun": mentions.is_common_noun(unknown.span),
+            "unknown_asked": unknown.span[0] == mentions.asked,
         }
-        self._spelled = [
-            (position, names.by_word[word])
-            for position, word in enumerate(mentions.words)
-            if word in names.by_word and position not in classes
-        ]
 
     def read(
-        self, read: Interpretation, assembled: Assembled, groups: Sequence[Group], form: Form
+        self,
+        read: Interpretation,
+        assembled: Assembled,
+        groups: Sequence[Group],
+        form: Form,
+        wording: Wording,
     ) -> dict[str, float]:
         branches, signs = read.branches, self.always.copy()
         if read.is_vacant:
@@ -111,21 +123,26 @@ class SignReader:
                 signs["all_tied"] = len(read.reached.nodes) > cue.top + _USUAL_TIES
             elif len(group.options) > 1 and len(assembled.spine.nodes) <= 2:
                 signs["echo"] = self._is_echo(branch, group, assembled)
-            if len(branch.chain) == 2 and branch.chain[0] == branch.chain[1] ^ 1:
+            if len(branch.chain) > 1 and self._turns(branch):
                 signs["unmarked_turn"] = not any(map(_SHARING.match, self._mentions.words))
             if branch.is_widened:
                 signs["widened"] = 1
             if len(set(branch.chain)) < len(branch.chain) and self._nesting.isdisjoint(
                 branch.chain
             ):
-                signs["same_hop_twice"] = 1
+                is_marked = any(word.startswith("grand") for word in self._mentions.words)
+                signs["generations" if is_marked else "same_hop_twice"] = 1
         if self._mentions.classes:
             signs |= self._of_classes(assembled, groups)
-        if self._spelled:
-            signs["relation_unused"] = self._unused_relations(branches, groups)
+        signs |= wording.signs(branches, assembled.reached.nodes, form)
+        signs["choices_said"] = signs["many_choices"] * signs.get("name_said", 0)
+        signs["hops"] = sum([len(branch.chain) - 1 for branch in branches if branch.chain])
         if form == Form.LIST and self._answer_kind(assembled) == "unnamed":
             signs["unnamed"] = 1
         return signs
+
+    def _turns(self, branch: Branch) -> bool:
+        return any(first == second ^ 1 for first, second in pairwise(branch.links(self._schema)))
 
     def _answer_kind(self, assembled: Assembled) -> str:
         link = assembled.last_link
@@ -145,14 +162,6 @@ class SignReader:
                 signs["wrong_guessed_class" if mention.is_guess else "wrong_class"] = 1
         return signs
 
-    def _unused_relations(self, branches: Sequence[Branch], groups: Sequence[Group]) -> int:
-        followed = [self._names.words[hop >> 1] for branch in branches for hop in branch.chain]
-        return sum(
-            not any(word in words for words in followed)
-            and not any(overlap((position, position + 1), g.span) for g in groups)
-            for position, word in self._spelled
-        )
-
     def _is_echo(self, branch: Branch, group: Group, assembled: Assembled) -> bool:
         """Unless the question names the relation, or nothing else but the class of the answer."""
         meanings = {getattr(option, "node", None) for option in group.options}
@@ -161,7 +170,7 @@ class SignReader:
         spans = [group.span, *(mention.span for mention in assembled.used)]
         words = self._mentions.words
         rest = [word for n, word in enumerate(words) if not any(s <= n < e for s, e in spans)]
-        return not OPENERS.issuperset(rest) and self._names.words[branch.chain[0] >> 1].isdisjoint(
+        return not _NAMING.issuperset(rest) and self._names.words[branch.chain[0] >> 1].isdisjoint(
             rest
         )
 

@@ -31,6 +31,20 @@ class ClassMention(NamedTuple):
     is_guess: bool = False
 
 
+def asked_position(words: Sequence[str]) -> int | None:
+    """Where the noun stands that says what the answers are, if the question has one.
+
+    >>> asked_position("in which of the towns".split()), asked_position("who is she".split())
+    (4, None)
+    """
+    is_asking = False
+    for position, word in enumerate(words):
+        if word not in OPENERS and word not in _ASKING:
+            return position if is_asking or not position else None
+        is_asking = word in _ASKING or (is_asking and word in ("of", "the", "other", "all", "me"))
+    return None
+
+
 class ClassNames:
     def __init__(self, graph: Backend, meaning: Callable[[str], NDArray[np.float32]]) -> None:
         self._meaning = meaning
@@ -48,9 +62,6 @@ class ClassNames:
         self._keys = list(names) if len(names) <= _MAX_COMPARED else []
         self._meanings = np.array([meaning(names[key]) for key in self._keys])
         self._nearest = lru_cache(1 << 12)(self._find_nearest)
-
-    def __bool__(self) -> bool:
-        return bool(self._by_key)
 
     def find(self, words: Sequence[str]) -> list[ClassMention]:
         found, start = [], 0

@@ -175,6 +175,7 @@ def _sense(words: Sequence[str], position: int) -> Sense:
             or following in ("affordable", "inexpensive", "economical", "compact")
         )
         and not following.endswith("s")
+        and following not in _EXTREMES
     ):
         return Sense(following, word.startswith("l"))
     if word.startswith(("furth", "farth")) and following in ("south", "west", "back"):
@@ -204,7 +205,8 @@ def _bounds(quantities: list[Quantity], words: list[str]) -> list[Bound]:
             first.span[1] + bool(first.unit and first.span[1] + 1 < last.span[0]) : last.span[0]
         ]
         is_opened = "between" in words[max(first.span[0] - 3, 0) : first.span[0]]
-        if between in ([], ["to"], ["through"]) or (is_opened and between[:1] == ["and"]):
+        is_dashed = not between and last.before.endswith("-")
+        if is_dashed or between in (["to"], ["through"]) or (is_opened and between[:1] == ["and"]):
             bounds = [b for b in bounds if not (is_opened and b.first in (first, last))]
             bounds.append(Bound((first.span[0], last.span[1]), first, last, None))
     return bounds

@@ -37,7 +37,7 @@ def singular_forms(word: str) -> tuple[str, ...]:
     return tuple(
         word.removesuffix(plural) + singular
         for plural, singular in _PLURALS
-        if word.endswith(plural) and len(word) - len(plural) >= _MIN_STEM
+        if word.endswith(plural) and (len(word) - len(plural) >= _MIN_STEM or not word.isalpha())
     )
 
 
@@ -74,6 +74,20 @@ def stems_of(word: str) -> Iterator[str]:
                 yield stem[:-1]
 
 
+@lru_cache(maxsize=1 << 14)
+def word_family(word: str) -> frozenset[str]:
+    """Two forms of one word have a member in common.
+
+    >>> sorted(word_family("recommended") & word_family("recommends"))
+    ['recommend']
+    """
+    return frozenset((word, *singular_forms(word), *stems_of(word)))
+
+
+def is_plural(noun: str) -> bool:
+    return noun in _IRREGULAR_PLURALS or bool(re.search("[^sui']s$", noun))
+
+
 @cache
 def _abbreviations() -> dict[str, str]:
     listing = files(__package__).joinpath("abbreviations.txt").read_text().splitlines()
@@ -93,7 +107,7 @@ def plural(noun: str) -> str:
     >>> plural("city"), plural("box"), plural("people"), plural("person")
     ('cities', 'boxes', 'people', 'people')
     """
-    if noun in _IRREGULAR_PLURALS or re.search("[^sui]s$", noun):
+    if is_plural(noun):
         return noun
     regular = re.sub(r"([^aeiou])y$", r"\1ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s"
     return next((many for many, one in _IRREGULAR_PLURALS.items() if one == noun), regular)

@@ -1,7 +1,7 @@
 """Finding what a question mentions. Several readings are kept for the query score to judge."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import compress, takewhile
+from dataclasses import replace
 from math import inf, log
 
 import numpy as np
@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 
 from askgraph.graph.backend import Backend
 from askgraph.graph.name_keys import Form, NameEntry, join_key
-from askgraph.linking.classes import ClassMention, ClassNames
+from askgraph.graph.terms import LITERAL
+from askgraph.linking import span_odds
+from askgraph.linking.classes import OPENERS, ClassMention, ClassNames, asked_position
 from askgraph.linking.clues import MAX_RARITY, MIN_RARITY, ClueReader
-from askgraph.linking.cues import Bound, find_cues
+from askgraph.linking.cues import Bound, Cue, find_cues
 from askgraph.linking.derived import plural, unabridged
+from askgraph.linking.flags import Flags
 from askgraph.linking.matches import NAMESAKES_COMPARED, Match, guess, look_up
 from askgraph.linking.readings import Reading, Span, overlap
 from askgraph.linking.segmenting import Lattice, Segmented, segment
@@ -25,7 +28,12 @@ _MARGIN = 4.0
 _LIKELY = -2.5
 _WORTH_ADDING = -1.0
 _UNLIKELY_CUE = -5.0
-_SCHEMA_WORD_AS_NAME = -2.0
+_FLAG_ODDS = (-1.0, 2.0)  # of part of its name, and of the whole
+_FLAG_RARITY = 2.0
+_ONE_FACT = log(2.5)
+_CATEGORY_ODDS = -1.0
+_CATEGORY_MEMBERS = 3
+_CHECKING = ("is", "are", "was", "were", "does", "do", "did", "has", "have", "can")
 # The network is surer than it should be of names and wordings that it has not met.
 _TRUST = 0.7
 
@@ -36,52 +44,64 @@ class Mentions:
     def __init__(
         self, linker: "Linker", text: str, words: list[str], logits: NDArray[np.float32]
     ) -> None:
-        self._graph, self._cased = linker.graph, words
+        self._graph, self._cased, self._weights = linker.graph, words, linker.weights
         self.words = [word.lower() for word in words]
         self.classes: list[ClassMention] = linker.classes.find(self.words)
+        self.asked = asked_position(self.words)
+        self.flags = linker.flags.find(self.words)
+        # "Is it organic" asks for the flag, where "which are organic" starts from it.
+        self._asks_flags = self.words[0] in _CHECKING and "there" not in self.words[1:2]
         self._is_known = [word in linker.schema_words for word in self.words]
-        self.lattice = Lattice(self._adjusted(logits * _TRUST))
         cues = find_cues(text, self.words)
+        logits = self._adjusted(logits * _TRUST, cues)
+        self.lattice = Lattice(logits)
         self.cues = [cue for cue in cues if self.lattice.chance(cue.span) > _UNLIKELY_CUE]
         self.likeliest = self.lattice.likeliest(_LIKELIEST_SPANS)
         self._likely = [span for span in self.likeliest if self.lattice.chance(span) > _LIKELY]
 
         matches = look_up(self._graph, self.words, linker.aliases, self._likely or self.likeliest)
-        # A number that is compared with is not the node that has the same value.
+        # A number that is compared with, or a decade, is not the node that has the same value.
         for cue in self.cues:
-            if isinstance(cue, Bound) and (cue.side or cue.first != cue.last):
+            if isinstance(cue, Bound) and (
+                cue.side or cue.first != cue.last or self.words[cue.span[1] - 1].endswith("s")
+            ):
                 matches = [m for m in matches if m.span[0] < cue.span[0] or cue.span[1] < m.span[1]]
         self._matches = [*matches, *self._guesses(matches)]
+        if self._asks_for_a_category(matches):
+            span_odds.favour(logits, (self.asked or 0, (self.asked or 0) + 1), _CATEGORY_ODDS)
+            self.lattice = Lattice(logits)
         question = text, words, self._is_known
         self._clues = ClueReader(
             self._graph, linker.weights, linker.rarities, question, self.lattice, self._matches
         )
 
-    def _adjusted(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
-        # A name need not include the article before it, or the noun after it.
-        for n, word in enumerate(self.words[:-1], 1):
-            if word == "the":
-                logits[n, n:] = np.maximum(logits[n, n:], logits[n - 1, n:] - 1)
-            if self._is_known[n]:
-                logits[:n, n - 1] = np.maximum(logits[:n, n - 1], logits[:n, n] - 1)
-        for start, end in self._schema_spans():
-            logits[start, end - 1] = min(logits.item(start, end - 1), _SCHEMA_WORD_AS_NAME)
+    def _adjusted(self, logits: NDArray[np.float32], cues: list[Cue]) -> NDArray[np.float32]:
+        span_odds.trim_names(logits, self.words, self._is_known)
+        for flag in self.flags:
+            odds = logits[slice(*flag.span), slice(*flag.span)].max()
+            span_odds.favour(logits, flag.span, max(odds, _FLAG_ODDS[flag.is_whole]))
+        conditions = [] if self._asks_flags else [flag.span for flag in self.flags]
+        classes = [mention.span for mention in self.classes if not mention.is_guess]
+        plain = span_odds.schema_spans(self.words, self._is_known)
+        doubted = {*classes, *plain, *(flag.span for flag in self.flags)}
+        span_odds.doubt(logits, doubted.difference(conditions))
+        span_odds.gather_cues(logits, cues, self.words)
         return logits
 
-    def _schema_spans(self) -> Iterator[Span]:
-        """Words that the schema uses, with no others but function words."""
-        yield from (mention.span for mention in self.classes if not mention.is_guess)
-        is_plain = [
-            known or word in FUNCTION_WORDS for word, known in zip(self.words, self._is_known)
-        ]
-        for position in compress(range(len(is_plain)), self._is_known):
-            start = position - (position > 0 and is_plain[position - 1])
-            ends = takewhile(lambda end: is_plain[end - 1], range(position + 1, len(is_plain) + 1))
-            yield from ((first, end) for end in ends for first in {start, position})
+    def _asks_for_a_category(self, matches: Sequence[Match]) -> bool:
+        """As in "which cats", where cat is one of the values of a relation, and no class."""
+        if self.asked is None or self._is_known[self.asked]:
+            return False
+        return any(
+            span == (self.asked, self.asked + 1)
+            and route == "derived"
+            and entries[0][3] >= _CATEGORY_MEMBERS
+            for span, entries, route in matches
+        )
 
     def _guesses(self, matches: Sequence[Match]) -> Iterator[Match]:
         """For each span that looks like a name and is none, the names that it nearly is."""
-        taken = [item.span for item in (*matches, *self.cues, *self.classes)]
+        taken = [item.span for item in (*matches, *self.cues, *self.classes, *self.flags)]
         idle = {
             n for n, word in enumerate(self.words) if self._is_known[n] or word in FUNCTION_WORDS
         }
@@ -122,7 +142,27 @@ class Mentions:
                 for r in best[:_READINGS_PER_SPAN]
                 if r.score >= max(floor, best[0].score - _MARGIN)
             ]
+        kept += [*filter(None, map(self._holder, kept)), *self._conditions()]
         return sorted(kept, key=lambda reading: -reading.score)
+
+    def _holder(self, value: Reading) -> Reading | None:
+        """A text that only one node has, such as its town or its address, can stand for it."""
+        graph, nodes = self._graph, np.array([value.node])
+        if value.clues["degree"] > _ONE_FACT or graph.term(value.node)[0] != LITERAL:
+            return None
+        for link in graph.outline.links(nodes).tolist():
+            relation = graph.schema.relations[link >> 1]
+            if relation.tail.kind == "text" and relation.is_followed:
+                for holder in graph.edges(nodes, link)[1][:1].tolist():
+                    clues, score = value.clues | {"holder": 1.0}, self._weights["holder"]
+                    return replace(value, node=holder, clues=clues, score=value.score + score)
+        return None
+
+    def _conditions(self) -> Iterator[Reading]:
+        for span, node, hop, _ in () if self._asks_flags else self.flags:
+            chance = self.lattice.chance(span)
+            score = chance + _FLAG_RARITY * self._weights["rarity"]
+            yield Reading(node, span, chance, {"rarity": _FLAG_RARITY}, score, hop)
 
     def segment(self, readings: Sequence[Reading], are_given: bool, margin: float) -> Segmented:
         """Given topics stand beside whatever else the question names."""
@@ -132,8 +172,28 @@ class Mentions:
                 r for r in self.readings() if not any(overlap(r.span, g.span) for g in given)
             ]
         cued = [cue.span for cue in self.cues] + [r.span for r in readings if r.is_exact]
-        likely = [span for span in self._likely if span not in cued]
+        likely = [
+            span
+            for span in self._likely
+            if span not in cued and not self._is_accounted_for(span, cued)
+        ]
         return segment(self.lattice, [*readings, *self.cues], likely, given, margin)
+
+    def _is_accounted_for(self, span: Span, found: Sequence[Span]) -> bool:
+        """Whether it holds nothing but smaller mentions and words that could name no stranger."""
+        inside = [part for part in found if span[0] <= part[0] and part[1] <= span[1]]
+        parts = [flag.span for flag in self.flags] + inside[:1]
+        return all(
+            self.words[n] in OPENERS
+            or (inside and self._is_known[n])
+            or any(start <= n < end for start, end in parts)
+            for n in range(*span)
+        )
+
+    def is_common_noun(self, span: Span) -> bool:
+        """Whether the question has capitals elsewhere, and none here."""
+        is_plain = [word.islower() for word in self._cased]
+        return all(is_plain[slice(*span)]) and not all(is_plain[1:])
 
     def reading_of(self, node: int) -> Reading | None:
         """The best reading that is about `node`, however unlikely."""
@@ -168,6 +228,7 @@ class Linker:
         self.graph = graph
         self.weights = weights
         self.classes = ClassNames(graph, meaning)
+        self.flags = Flags(graph, meaning)
         forms = [entries[0][1] for _, entries in graph.named(common_words)]
         shares = (sum(other <= form for other in forms) / len(common_words) for form in Form)
         self.rarities = [min(max(-log(s + 1e-9) - 0.5, MIN_RARITY), MAX_RARITY) for s in shares]

@@ -53,6 +53,10 @@ def look_up(
         for base in (base_forms if (start, end) in likely else singular_forms)(pieces[end - 1]):
             keys.append(opening + base)
             spans.append((start, end))
+    for start, end in likely if "and" in pieces else ():
+        if "and" in pieces[start + 1 : end - 1]:  # for "&", which is no word
+            keys.append("".join(piece for piece in pieces[start:end] if piece != "and"))
+            spans.append((start, end))
     for position, entries in graph.named(keys):
         if position < written:
             matches.append(Match(spans[position], entries))

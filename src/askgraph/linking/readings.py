@@ -20,6 +20,7 @@ CLUE_WEIGHTS = {
     "initials": -2.0,
     "derived": -2.0,
     "learned": 0.0,
+    "holder": -2.0,  # the only node that has this value
     "misspelled": -2.5,
     "loose": -1.0,  # some of a name's words, not in one run
     "respaced": -1.5,  # the same letters, split into other words
@@ -48,13 +49,17 @@ _DOUBTFUL = -6.0
 
 @dataclass(slots=True)
 class Reading:
-    """One guess at the topic. `span_score` is the log-probability that the span is a mention."""
+    """One guess at the topic. `span_score` is the log-probability that the span is a mention.
+
+    A word such as "organic" names the node true, and also the `first_hop` to take from it.
+    """
 
     node: int
     span: Span
     span_score: float
     clues: dict[str, float]
     score: float = 0.0
+    first_hop: int | None = None
 
     @property
     def is_exact(self) -> bool:

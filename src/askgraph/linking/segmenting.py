@@ -72,14 +72,20 @@ class Segmentation(NamedTuple):
     groups: Sequence[Group]
 
 
-class Segmented(NamedTuple):
-    """`unknown` is the likeliest mention that the graph lacks, with its log-probability.
+class Unknown(NamedTuple):
+    """The likeliest mention that the graph lacks. `chance` is a log-probability."""
 
-    `fallback` has a single name, where none of the others has.
-    """
+    span: Span
+    chance: float
+    has_company: bool  # of mentions that are known
+    has_meanings: bool  # though none that is exact
+
+
+class Segmented(NamedTuple):
+    """`fallback` has a single name, where none of the others has."""
 
     segmentations: list[Segmentation]
-    unknown: tuple[Span, float] | None
+    unknown: Unknown | None
     fallback: Segmentation | None = None
 
 
@@ -111,7 +117,10 @@ def segment(
     for gain, keys in sets:
         missing = [span for span, kind in keys if kind == _UNKNOWN]
         if missing:
-            unknown = unknown or ((missing[0], gain - total) if gain > total - _UNLIKELY else None)
+            if not unknown and gain > total - _UNLIKELY:
+                span = missing[0]
+                has_company = len(keys) > len(missing)
+                unknown = Unknown(span, gain - total, has_company, (span, _NAME) in grouped)
         elif not known or (
             keys and len(known) < _MAX_SEGMENTATIONS and gain >= known[0][0] - margin
         ):

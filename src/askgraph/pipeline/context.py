@@ -33,7 +33,6 @@ class Context:
             raise AskGraphError("the graph holds only names, so there is nothing to ask")
         self.graph = graph
         self.schema = ranker.describe(graph.schema, model.synonyms)
-        self.interpreter = Interpreter(graph, model.sign_weights)
         self._ranker = ranker
         self.is_reranked = bool(model.cross or model.rules)
         self._guesses_last = model.guesses_last
@@ -44,6 +43,7 @@ class Context:
             ranker.vectoriser.phrase,
             ranker.vectoriser.common_words,
         )
+        self.interpreter = Interpreter(graph, model.sign_weights, self._linker.flags)
         self.reasoner = (
             Reasoner(graph, model.rules, ranker.vectoriser.phrase) if model.rules else None
         )

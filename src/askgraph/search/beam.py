@@ -31,6 +31,7 @@ class Start(NamedTuple):
     node: int
     score: float
     row: int
+    first_hop: int | None = None
 
 
 class Route(NamedTuple):
@@ -88,9 +89,9 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
             heappush(queue, (-bound, next(arrival), rank, choices))
 
     def extend(start: int, length: int, prefix: Chain, base: float) -> None:
-        node, _, row = starts[start]
+        node, _, row, first = starts[start]
         place = slot(length, len(prefix))
-        hops = walker.open_hops(node, prefix)
+        hops = walker.open_hops(node, prefix) if prefix or first is None else np.array([first])
         values = scores.hops[row, place].take(hops)
         if prefix:
             values[hops == prefix[-1] ^ 1] += reversal[row][place]
@@ -99,7 +100,7 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
         options = hops[best].tolist(), values[best].tolist()
         offer(_Choices(start, length, prefix, base, ahead, *options), 0)
 
-    for start, (_, score, row) in enumerate(starts):
+    for start, (_, score, row, _) in enumerate(starts):
         for length in range(1, MAX_HOPS + 1):
             offer(_Choices(start, length, (), score, ceilings[row][slot(length, 0)], [], [0.0]), 0)
 
@@ -114,7 +115,7 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
         start, length, chain, base, _, hops, values = choices
         if hops:
             chain, base = (*chain, hops[rank]), base + values[rank]
-        node, _, row = starts[start]
+        node, _, row, _ = starts[start]
         if len(chain) == length:
             if size := walker.count(node, chain, keep_anchor[row][length - 1] > 0):
                 found.append(Route(base, start, chain))

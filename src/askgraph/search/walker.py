@@ -22,9 +22,10 @@ class Peers:
     def __init__(self, graph: Backend) -> None:
         self.graph, self._outline = graph, graph.outline
         relations = graph.schema.relations
-        self._class_links = class_links(graph.schema)
+        self.class_links = class_links(graph.schema)
         kinds = (end.kind for relation in relations for end in (relation.tail, relation.head))
         self._ends_in_value = [kind in ("number", "date") for kind in kinds]
+        self._to_truths = {2 * n for n, relation in enumerate(relations) if relation.is_flag}
         # The schema may say that other links state the same fact as one that is asked for.
         self.equivalents: dict[int, list[int]] = {}
         for number, relation in enumerate(relations):
@@ -48,9 +49,14 @@ class Peers:
         return self.hops_along(self.links_after(link), link)
 
     def hops_along(self, present: NDArray[np.bool_], arrival: int | None) -> Ints:
-        """Two relations share a number or a date only by chance, so from one the way leads back."""
+        """Two relations share a number or a date only by chance, so from one the way leads back.
+
+        From true or false it leads nowhere.
+        """
         schema = self.graph.schema
         hops = present[schema.first_links].nonzero()[0]
+        if arrival in self._to_truths:
+            return hops[:0]
         if arrival is not None and self._ends_in_value[arrival]:
             return hops[schema.first_links[hops] == arrival ^ 1]
         return hops
@@ -77,9 +83,7 @@ class Peers:
         return bool(len(own) and self.links_after(link ^ 1)[own].mean() >= _LIKENESS)
 
     def _classes(self, nodes: Ints) -> set[int]:
-        return {
-            c for link in self._class_links for c in self._outline.classes(nodes, link).tolist()
-        }
+        return {c for link in self.class_links for c in self._outline.classes(nodes, link).tolist()}
 
 
 class SchemaWalker:
