@@ -14,8 +14,8 @@ from askgraph.readers.questions import read_questions
 from askgraph.training.threshold import choose_threshold
 
 HELD_OUT = sorted(Path(__file__).with_name("held_out").glob("*.ttl"))
-# These graphs are all of one size, so they cannot show what a larger schema costs.
-_FIXED = ("many_choices",)
+# These graphs are all small, so they cannot show what a large graph costs.
+_FIXED = ("many_choices", "choices_said", "name_unsaid", "hub")
 _RIGHT_F1 = 0.7
 _DRIFT_COST = 0.4
 

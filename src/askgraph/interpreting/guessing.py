@@ -29,12 +29,12 @@ def guess(search: Search, reasoner: Reasoner, floor: float) -> list[Interpretati
         for name in (name for name in names if isinstance(name, Reading)):
             hops = np.setdiff1d(inferable, search.walker.open_hops(name.node, ()), True)
             costs = scores.unexplained[hops >> 1] @ scores.need[row]
-            offset = prior + search.usual_signs
-            totals = offset + clue_score(name) + scores.hops[row, 0, hops] - costs
-            for n in np.flatnonzero(totals >= floor).tolist():
-                missing.append(
-                    (totals.item(n), offset, Branch(0.0, name, row, (hops.item(n),), Role()))
-                )
+            totals = prior + clue_score(name) + scores.hops[row, 0, hops] - costs
+            for n in (-totals).argsort(kind="stable")[: 2 * _GUESSED_HOPS].tolist():
+                branch = Branch(0.0, name, row, (hops.item(n),), Role())
+                signs = search.worded(row, branch.chain)
+                if (score := totals.item(n) + signs) >= floor:
+                    missing.append((score, prior + signs, branch))
     found = []
     for score, offset, branch in sorted(missing, key=lambda pair: -pair[0])[:_GUESSED_HOPS]:
         node, link = branch.anchor or 0, schema.hops[branch.chain[0]][0]

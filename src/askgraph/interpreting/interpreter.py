@@ -28,21 +28,21 @@ from askgraph.interpreting.roles import Role, read_roles
 from askgraph.interpreting.signs import SignReader
 from askgraph.interpreting.wording import RelationNames, Wording
 from askgraph.linking.classes import OPENERS
-from askgraph.linking.flags import Flags
-from askgraph.linking.linker import Mentions
+from askgraph.linking.linker import Linker, Mentions
 from askgraph.linking.readings import Reading, overlap
 from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown, clue_score
 from askgraph.rankers.match.inputs import mark_row
 from askgraph.search.beam import Beam
 from askgraph.search.reached import intersect
-from askgraph.search.scores import Floats, Form, HopScores
+from askgraph.search.scores import Chain, Floats, Form, HopScores
 from askgraph.search.walker import Peers, Walker
 
 _COMBINATIONS_TRIED = 24
 _BRANCHES_COMBINED = (0, 0, 10, 6, 4)
 _WIDENED_BRANCHES = 2
 _MAX_SCORE = 30
-_SLACK = 1.0
+# About the most that signs add to a score.
+_SLACK = 2.0
 _SHOWN_ANYWAY = 3
 _RELATING = re.compile("relat|connect|link|associat|tie|between|common|join|way|exactly")
 _LISTING_WORDS = OPENERS | {"count", "number", "total", "exist", "know", "altogether", "graph"}
@@ -70,11 +70,11 @@ class Rows(NamedTuple):
 class Interpreter:
     """What is worth keeping about one graph between questions."""
 
-    def __init__(self, graph: Backend, weights: Mapping[str, float], flags: Flags) -> None:
-        self.weights, self.true_nodes = weights, flags.true_nodes
+    def __init__(self, graph: Backend, weights: Mapping[str, float], linker: Linker) -> None:
+        self.weights, self.true_nodes = weights, linker.flags.true_nodes
         self.peers = Peers(graph)
         self.kinds = HopKinds(graph.schema)
-        self.names = RelationNames(graph)
+        self.names = RelationNames(graph, linker.meaning)
         self.membership = Membership(graph)
         self.containment = Containment(self.peers)
 
@@ -104,14 +104,18 @@ class Search:
         self._shared, self._mentions, self._beam = shared, mentions, beam
         self._best = -inf
         self._finder = BranchFinder(self.walker, shared.kinds, mentions.words, scores, beam)
+        self._wordings = [
+            wording
+            for _, groups in rows.segmentations
+            for wording in [Wording(shared.names, mentions, groups)] * (len(groups) or 1)
+        ]
         self._signs = SignReader(
-            self.walker.graph.schema, shared.names, mentions, shared.containment.outward
+            self.walker.graph, shared.names, mentions, shared.containment.outward
         )
 
-    @property
-    def usual_signs(self) -> float:
-        """What the signs add to a query with nothing special about it."""
-        return self._weigh(self._signs.always)
+    def worded(self, row: int, chain: Chain) -> float:
+        """What the question's words add to a chain's score, whatever it reaches."""
+        return self._weigh(self._wordings[row].of_hops(chain))
 
     def interpretations(self) -> list[Interpretation]:
         """Best first."""
@@ -122,7 +126,6 @@ class Search:
             form = Form(self.scores.forms[first : rows.stop].sum(0).argmax())
             if form == Form.CHECK and self._offers_a_choice(groups):
                 form = Form.LIST
-            self._wording = Wording(self._shared.names, self._mentions, groups)
             if len(groups) == 2 and (form == Form.RELATED or self._only_asks_how_related(groups)):
                 listed = self._related(groups, rows)
             else:
@@ -160,7 +163,7 @@ class Search:
             finder.find(group, row, role, len(groups) < 2)
             for group, row, role in zip_longest(groups, rows, roles)
         ]
-        floor = self._best - self._beam.margin - prior - self.usual_signs - _SLACK
+        floor = self._best - self._beam.margin - prior - _SLACK
         if not all(options) or (len(options) == 1 and options[0][0].score < floor):
             return []
         fitted = self._combine(options, groups, form, floor)
@@ -218,7 +221,7 @@ class Search:
                 break
             if fit := self._fit(branches, groups, form):
                 fitted.append(fit)
-                doubts = min(self._weigh(fit.read.signs) - self.usual_signs, 0.0)
+                doubts = min(self._weigh(fit.read.signs) - _SLACK, 0.0)
                 floor = max(floor, fit.total + doubts - self._beam.margin)
         return fitted
 
@@ -239,11 +242,12 @@ class Search:
             assembled = self._affirmed(assembled)
         if not (assembled and (read := conclude(self.walker.graph, assembled, branches, form))):
             return None
-        read.signs = self._signs.read(read, assembled, groups, form, self._wording)
+        read.signs = self._signs.read(
+            read, assembled, groups, form, self._wordings[branches[0].row]
+        )
         if assembled.last_link in self._shared.true_nodes:
             read.signs["flag_checked" if form == Form.CHECK else "truth_listed"] = 1
-        if left := sum(totals):
-            read.signs["left_over"] = left
+        read.signs["chain_score"] = min(scores)
         if assembled.used:
             read.signs["class_words"] = sum(
                 [costs[0, slice(*m.span)].sum().item() for m in assembled.used]

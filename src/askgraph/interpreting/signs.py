@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from math import log
 
-from askgraph.graph.schema import Schema
+import numpy as np
+
+from askgraph.graph.backend import Backend
 from askgraph.interpreting.assembly import Assembled
 from askgraph.interpreting.branches import Branch, source_kind
 from askgraph.interpreting.interpretation import Interpretation
@@ -21,53 +23,61 @@ from askgraph.linking.segmenting import Group, Unknown
 from askgraph.search.scores import Form
 
 SIGN_WEIGHTS = {
-    "query": 1.0,  # any query at all, against "no answer"
-    "many_choices": -1.0,  # among many relations, one fits by chance
-    "unknown_name": 3.0,  # how good a query would be, were the name in the graph
-    "unknown_beside": 0.5,  # and that of the query from the names beside it
-    "unknown_nearly": -1.5,  # it is part of a name, or a slip from one
-    "unknown_noun": 0.0,
-    "unknown_asked": 0.0,
-    "choices_said": 0.5,  # but not one that is named in so many words
-    "word_unused": -0.5,
-    "name_said": 0.5,
-    "plural": 0.3,
-    "singular": -0.3,
-    "like_asked": 1.0,
-    "unlike_asked": -1.0,
-    "hops": 0.0,
-    "left_over": 0.0,
-    "generations": 1.5,
-    "flag_checked": 2.0,
-    "truth_listed": -4.0,
+    "query": 2.0,  # any query at all, against "no answer"
     "plain": 6.0,  # a reading that needs no chain
-    "vacant": -3.0,  # finding nothing is more often a misreading than a fact about the graph
-    "vacant_check": -1.0,
-    "lone_check": -2.0,  # a yes or no about one mention
-    "everything": -3.0,  # it starts from no mention
-    "further_branches": 1.5,  # of those that are surely mentions
+    "chain_score": -0.2,  # the network is too sure of itself on a new graph
+    # Of a mention that the graph lacks.
+    "unknown_name": 2.0,  # how good a query would be, were it there
+    "unknown_beside": 0.55,  # the score of the query from the names beside it
+    "unknown_nearly": -2.2,  # it is part of a name, or a slip from one
+    "unknown_asked": -1.0,  # it stands where the class of the answers would
+    # Of the question's words.
+    "many_choices": -1.2,  # among many relations, one fits by chance
+    "choices_said": 0.6,  # but is not named by chance
+    "name_said": 0.8,  # the share of the words in the relations' names that the question has
+    "name_meant": 1.0,  # how near it comes to them in meaning
+    "name_unsaid": -0.3,
+    "relation_unused": -1.5,  # it spells out a relation that the query does not follow
+    "word_unused": -0.4,  # or a word of one
+    "stray_word": -0.7,  # a word that has nothing to do with the query
+    # Of the query's shape.
+    "everything": -4.0,  # it starts from no mention
+    "further_branches": 2.8,  # of those that are surely mentions
+    "backward_hop": 0.4,
+    "hub": -0.4,  # a well-connected name has some relation for any question
     "same_hop_twice": -2.0,  # other than from part to whole
-    "unmarked_turn": -1.5,  # there and back, with no word such as "same" or "fellow"
-    "relation_unused": -3.0,  # the question spells out a relation that the query does not follow
-    "class_used": 0.5,
-    "class_unused": -1.0,
-    "class_words": 1.0,  # the ranker's cost for the words that a class explains after all
-    "wrong_class": -4.5,
-    "wrong_guessed_class": -1.0,
-    "widened": -1.5,
-    "echo": -4.0,  # the answer is another meaning of the words that were asked about
-    "unnamed": -3.0,
+    "generations": 2.0,  # the same, for a word such as "grandmother"
+    "unmarked_turn": -3.0,  # there and back, with no word such as "same" or "fellow"
+    "widened": -1.8,
     "unlike_alternatives": -2.5,
-    "idle": -3.0,  # the best of one
-    "all_tied": -2.0,  # a superlative that singles nothing out
-    "wrong_scale": -2.5,  # "the tallest" by a date, or "the newest" by a number
+    "lone_check": -1.0,  # a yes or no about one mention
+    "flag_checked": 3.0,
+    "counted": -1.5,  # "how many" is more often a stored number
+    "idle": -3.5,  # the best of one
+    "all_tied": -2.5,  # a superlative that singles nothing out
+    "wrong_scale": -2.2,  # "the tallest" by a date, or "the newest" by a number
+    # Of its answers.
+    "vacant": -3.5,  # finding nothing is more often a misreading than a fact about the graph
+    "vacant_check": -1.0,
+    "plural": 0.5,  # their number, where a plural is asked for
+    "singular": -1.0,
+    "class_used": 0.6,
+    "class_unused": -1.5,
+    "class_words": 1.0,  # the ranker's cost for the words that a class explains after all
+    "wrong_class": -4.7,
+    "wrong_guessed_class": -1.0,
+    "like_asked": 0.7,  # the asked noun names a relation that points to them
+    "unlike_asked": -1.0,
+    "echo": -2.5,  # they are another meaning of the words that were asked about
+    "unnamed": -3.2,
+    "truth_listed": -4.5,  # true and false, where things are wanted
 }
 _SHARING = re.compile("same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mate|like")
 _NAMING = OPENERS | {"stand", "stands", "mean", "means", "refer", "refers", "short", "called"}
 _STRONGEST = 8.0
 _SURE = -1.5
 _USUAL_TIES = 3
-_USUAL_RELATIONS = 25
+_USUAL_DEGREE = 20
 _OF_TIME = ("old", "eld", "young", "new", "recent", "first", "last", "earl", "lat", "soon", "final")
 _OF_EITHER = ("most", "least", "top", "max", "min", "high", "low")
 
@@ -76,22 +86,20 @@ class SignReader:
     """For one question."""
 
     def __init__(
-        self, schema: Schema, names: RelationNames, mentions: Mentions, outward: Sequence[int]
+        self, graph: Backend, names: RelationNames, mentions: Mentions, outward: Sequence[int]
     ) -> None:
         self._nesting = {hop ^ turn for hop in outward for turn in (0, 1)}
-        self._schema, self._names, self._mentions = schema, names, mentions
-        choices = log(max(len(names.words) / _USUAL_RELATIONS, 1))
-        self.always = {"query": 1.0, "many_choices": choices}
+        self._graph, self._schema = graph, graph.schema
+        self._names, self._mentions = names, mentions
+        self._fames: dict[int, float] = {}
 
     def of_unknown(self, unknown: Unknown, strength: float) -> dict[str, float]:
         """`strength` is the score of the best query that does without it."""
-        mentions = self._mentions
         return {
             "unknown_name": 1,
             "unknown_beside": unknown.has_company * min(strength, _STRONGEST),
             "unknown_nearly": unknown.has_meanings,
-            "unknown_noun": mentions.is_common_noun(unknown.span),
-            "unknown_asked": unknown.span[0] == mentions.asked,
+            "unknown_asked": unknown.span[0] == self._mentions.asked,
         }
 
     def read(
@@ -102,7 +110,13 @@ class SignReader:
         form: Form,
         wording: Wording,
     ) -> dict[str, float]:
-        branches, signs = read.branches, self.always.copy()
+        branches, signs = read.branches, wording.of_answers(assembled.reached.nodes, form)
+        hops = tuple([hop for branch in branches for hop in branch.chain])
+        signs |= wording.of_hops(hops, "like_asked" in signs)
+        if (anchor := branches[0].anchor) is not None:
+            signs["hub"] = self._fame(anchor)
+        if form == Form.COUNT and read.computed:
+            signs["counted"] = 1
         if read.is_vacant:
             signs["vacant_check" if form == Form.CHECK else "vacant"] = 1
         if len(branches) > 1:
@@ -134,12 +148,16 @@ class SignReader:
                 signs["generations" if is_marked else "same_hop_twice"] = 1
         if self._mentions.classes:
             signs |= self._of_classes(assembled, groups)
-        signs |= wording.signs(branches, assembled.reached.nodes, form)
-        signs["choices_said"] = signs["many_choices"] * signs.get("name_said", 0)
-        signs["hops"] = sum([len(branch.chain) - 1 for branch in branches if branch.chain])
         if form == Form.LIST and self._answer_kind(assembled) == "unnamed":
             signs["unnamed"] = 1
         return signs
+
+    def _fame(self, node: int) -> float:
+        if node not in self._fames:
+            self._fames[node] = log(
+                1 + self._graph.degrees(np.array([node])).item() / _USUAL_DEGREE
+            )
+        return self._fames[node]
 
     def _turns(self, branch: Branch) -> bool:
         return any(first == second ^ 1 for first, second in pairwise(branch.links(self._schema)))

@@ -1,49 +1,73 @@
-"""Signs in a question's own words: the relations that it spells out, and what it asks for."""
+"""Signs in a question's own words: the relations that it speaks of, and what it asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import log
+from typing import NamedTuple
+
+import numpy as np
 
 from askgraph.graph.backend import Backend, Ints
 from askgraph.graph.schema import CLASS_RELATIONS
-from askgraph.interpreting.branches import Branch
+from askgraph.linking.classes import OPENERS
 from askgraph.linking.derived import is_plural, unabridged, word_family
 from askgraph.linking.linker import Mentions
 from askgraph.linking.segmenting import Group
-from askgraph.search.scores import Form
+from askgraph.search.scores import Chain, Floats, Form
 from askgraph.text import FUNCTION_WORDS
 
+_RELATED = 0.25
+_USUAL_RELATIONS = 25
 _ANSWERS_JUDGED = 3
 _MANY_ANSWERS = 30
+_SILENT = FUNCTION_WORDS | {"id"}
+
+
+class _Word(NamedTuple):
+    """The schema's words that a question's word is a form of, and its similarity to near ones."""
+
+    spelled: frozenset[str]
+    near: dict[str, float]
 
 
 class RelationNames:
-    """`words` has the telling words in the name of each relation, as the hops number them."""
+    """`words` has the telling words in the name of each relation, as the hops number them.
 
-    def __init__(self, graph: Backend) -> None:
-        schema, self.outline = graph.schema, graph.outline
-        names = [relation.name for relation in schema.hop_relations()]
+    `subjects` has those and the words of the classes at its ends.
+    """
+
+    def __init__(self, graph: Backend, meaning: Callable[[str], Floats]) -> None:
+        schema, self.outline, self._meaning = graph.schema, graph.outline, meaning
+        relations = schema.hop_relations()
+        self.choices = log(max(len(relations) / _USUAL_RELATIONS, 1))
         self.words = [
-            frozenset(() if name in CLASS_RELATIONS else name.split()) - FUNCTION_WORDS - {"id"}
-            for name in names
+            frozenset(() if r.name in CLASS_RELATIONS else r.name.split()) - _SILENT
+            for r in relations
         ]
+        self.subjects = [
+            words.union(" ".join(r.head.classes + r.tail.classes).split())
+            for words, r in zip(self.words, relations)
+        ]
+        self.whole_names = {word for words in self.words if len(words) == 1 for word in words}
+        self._vocabulary = sorted(frozenset().union(*self.subjects)) or [""]
+        self._meanings = np.array(list(map(meaning, self._vocabulary)))
         self._by_form: dict[str, set[str]] = {}
         for word in frozenset().union(*self.words):
             for form in word_family(word) | word_family(unabridged(word)[-1]):
                 self._by_form.setdefault(form, set()).add(word)
-        self.whole_names = {word for words in self.words if len(words) == 1 for word in words}
         # The things that a relation called "brand" points to are brands.
         self.links_from: dict[str, list[int]] = {}
-        for words, name, links in zip(self.words, names, schema.hops[::2]):
-            is_noun = len(words) == 1 and name.removeprefix("has ").removesuffix(" id") in words
-            if is_noun and schema.relations[links[-1] >> 1].end(links[-1]).kind == "thing":
-                self.links_from.setdefault(min(words), []).append(links[-1] ^ 1)
-        self.meant = lru_cache(1 << 12)(self._find_meant)
+        for relation, links in zip(relations, schema.hops[::2]):
+            if relation.tail.kind == "thing":
+                noun = relation.name.removeprefix("has ").removesuffix(" id")
+                self.links_from.setdefault(noun, []).append(links[-1] ^ 1)
+        self.read = lru_cache(1 << 13)(self._read)
 
-    def _find_meant(self, word: str) -> frozenset[str]:
-        """The words of relations' names that this one is a form of."""
-        forms = () if word in FUNCTION_WORDS else word_family(word)
-        return frozenset().union(*(self._by_form.get(form, ()) for form in forms))
+    def _read(self, word: str) -> _Word:
+        spelled = frozenset().union(*(self._by_form.get(form, ()) for form in word_family(word)))
+        similarity = self._meanings @ self._meaning(word)
+        near = np.flatnonzero(similarity >= _RELATED).tolist()
+        return _Word(spelled, {self._vocabulary[n]: similarity.item(n) for n in near})
 
 
 class Wording:
@@ -52,43 +76,55 @@ class Wording:
     def __init__(self, names: RelationNames, mentions: Mentions, groups: Sequence[Group]) -> None:
         self._names = names
         taken = {n for group in groups for n in range(*group.span)}
-        meant = {
-            n: words
+        words = {
+            n: names.read(word)
             for n, word in enumerate(mentions.words)
-            if n not in taken and (words := names.meant(word))
+            if n not in taken and word not in OPENERS
         }
-        self._said = frozenset().union(*meant.values())
+        self._said = frozenset().union(*[word.spelled for word in words.values()])
+        self._nears = [word.near for word in words.values()]
         classes = {n for m in mentions.classes if not m.is_guess for n in range(*m.span)}
-        self._meant = {n: words for n, words in meant.items() if n not in classes}
-        self._asked = asked = None if mentions.asked in taken else mentions.asked
-        self._is_plural = asked is not None and is_plural(mentions.words[asked])
-        nouns = self._meant.get(asked, ()) if asked is not None else ()
+        self._rest = [word for n, word in words.items() if n not in classes]
+        self._asked = asked = words.get(-1 if mentions.asked is None else mentions.asked)
+        self._is_plural = bool(asked) and is_plural(mentions.words[mentions.asked or 0])
+        nouns = asked.spelled if asked and mentions.asked not in classes else ()
         self._asked_links = {link for noun in nouns for link in names.links_from.get(noun, ())}
 
-    def signs(self, branches: Sequence[Branch], answers: Ints, form: Form) -> dict[str, float]:
-        signs = self._of_answers(answers, form) if len(answers) and form <= Form.COUNT else {}
-        if not self._said:
-            return signs
-        followed = [self._names.words[n] for n in {h >> 1 for b in branches for h in b.chain}]
-        used = frozenset().union(*followed)
-        unused = [
-            words
-            for n, words in self._meant.items()
-            if words.isdisjoint(used) and not (n == self._asked and "like_asked" in signs)
-        ]
-        if unused:
-            whole = sum([not words.isdisjoint(self._names.whole_names) for words in unused])
-            signs["relation_unused"], signs["word_unused"] = whole, len(unused) - whole
-        if shares := [len(words & self._said) / len(words) for words in followed if words]:
-            signs["name_said"] = sum(shares) / len(shares)
-        return signs
+    def of_hops(self, hops: Chain, is_like_asked: bool = False) -> dict[str, float]:
+        names, said = self._names, self._said
+        followed = frozenset().union(*[names.words[hop >> 1] for hop in hops])
+        subjects = frozenset().union(*[names.subjects[hop >> 1] for hop in hops])
+        whole = partial = stray = 0
+        for word in self._rest:
+            if not followed.isdisjoint(word.spelled) or (is_like_asked and word is self._asked):
+                continue
+            stray += word.near.keys().isdisjoint(subjects)
+            if word.spelled:
+                is_whole = not word.spelled.isdisjoint(names.whole_names)
+                whole, partial = whole + is_whole, partial + (not is_whole)
+        size = len(followed) or 1
+        share = len(followed & said) / size
+        meant = [max([near.get(word, 0) for near in self._nears], default=0) for word in followed]
+        return {
+            "query": 1,
+            "many_choices": names.choices,
+            "choices_said": names.choices * share,
+            "name_said": share,
+            "name_meant": sum(sorted(meant)) / size,  # sorted, since a set's order varies
+            "name_unsaid": log(1 + len(followed - said)),
+            "relation_unused": whole,
+            "word_unused": partial,
+            "stray_word": stray,
+            "backward_hop": sum([hop & 1 for hop in hops]),
+        }
 
-    def _of_answers(self, answers: Ints, form: Form) -> dict[str, float]:
-        signs = {}
-        if self._is_plural or form == Form.COUNT:
-            signs["plural"] = log(min(len(answers), _MANY_ANSWERS))
-        elif self._asked is not None:
-            signs["singular"] = log(min(len(answers), _MANY_ANSWERS))
+    def of_answers(self, answers: Ints, form: Form) -> dict[str, float]:
+        signs: dict[str, float] = {}
+        if not len(answers) or form > Form.COUNT:
+            return signs
+        if self._asked or form == Form.COUNT:
+            is_plural = self._is_plural or form == Form.COUNT
+            signs["plural" if is_plural else "singular"] = log(min(len(answers), _MANY_ANSWERS))
         if self._asked_links:
             links = self._names.outline.links(answers[:_ANSWERS_JUDGED]).tolist()
             signs["unlike_asked" if self._asked_links.isdisjoint(links) else "like_asked"] = 1

@@ -190,11 +190,6 @@ class Mentions:
             for n in range(*span)
         )
 
-    def is_common_noun(self, span: Span) -> bool:
-        """Whether the question has capitals elsewhere, and none here."""
-        is_plain = [word.islower() for word in self._cased]
-        return all(is_plain[slice(*span)]) and not all(is_plain[1:])
-
     def reading_of(self, node: int) -> Reading | None:
         """The best reading that is about `node`, however unlikely."""
         readings = (
@@ -226,7 +221,7 @@ class Linker:
         common_words: Sequence[str],
     ) -> None:
         self.graph = graph
-        self.weights = weights
+        self.weights, self.meaning = weights, meaning
         self.classes = ClassNames(graph, meaning)
         self.flags = Flags(graph, meaning)
         forms = [entries[0][1] for _, entries in graph.named(common_words)]

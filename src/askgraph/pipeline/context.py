@@ -43,7 +43,7 @@ class Context:
             ranker.vectoriser.phrase,
             ranker.vectoriser.common_words,
         )
-        self.interpreter = Interpreter(graph, model.sign_weights, self._linker.flags)
+        self.interpreter = Interpreter(graph, model.sign_weights, self._linker)
         self.reasoner = (
             Reasoner(graph, model.rules, ranker.vectoriser.phrase) if model.rules else None
         )

@@ -74,7 +74,7 @@ class Miner:
         found = [read for read in context.interpret(search, _BEAM.margin) if read.branches]
         rivals = [self._judge(search.walker, read) for read in found]
         lone = [
-            (row, name, prior + search.usual_signs)
+            (row, name, prior)
             for (prior, groups), row in zip(search.rows.segmentations, search.rows.firsts)
             for name in (groups[0].options if len(groups) == 1 else ())
             if isinstance(name, Reading)
@@ -86,11 +86,18 @@ class Miner:
 
         # Every single hop is a rival. Those that reach any answer have been run already.
         judged = {(rival.row, *rival.key) for rival in rivals if not rival.company}
-        for row, name, offset in lone:
+        for row, name, prior in lone:
             chains = [chain for node, chain in self._f1 if node == name.node]
             chains += [(hop,) for hop in search.walker.open_hops(name.node, ()).tolist()]
             rivals += [
-                _Rival(row, name, chain, (), self._f1.get((name.node, chain), 0.0), offset)
+                _Rival(
+                    row,
+                    name,
+                    chain,
+                    (),
+                    self._f1.get((name.node, chain), 0.0),
+                    prior + search.worded(row, chain),
+                )
                 for chain in dict.fromkeys(chains)
                 if (row, name.node, chain) not in judged
             ]
