@@ -65,5 +65,8 @@ class Backend(Protocol):
     def find(self, identifier: str) -> list[int]:
         """The nodes with this id: an entity first, then literals of any type."""
 
+    def complete(self, prefix: str, limit: int) -> list[int]:
+        """Nodes with a name, or a word in one, that starts with `prefix`; best connected first."""
+
     def named(self, keys: Sequence[str]) -> list[tuple[int, list[NameEntry]]]:
         """The position of each key that is a form of some name, with its nodes, best first."""

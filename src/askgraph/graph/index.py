@@ -111,5 +111,4 @@ class Index(Adjacency):
         return self._lookup.named(keys)
 
     def complete(self, prefix: str, limit: int) -> list[int]:
-        """Nodes with a name, or a word in one, that starts with `prefix`; best connected first."""
         return self._lookup.complete(prefix, limit)

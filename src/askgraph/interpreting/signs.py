@@ -23,34 +23,36 @@ from askgraph.linking.segmenting import Group, Unknown
 from askgraph.search.scores import Form
 
 SIGN_WEIGHTS = {
-    "query": 2.0,  # any query at all, against "no answer"
+    "query": 2.6,  # any query at all, against "no answer"
     "plain": 6.0,  # a reading that needs no chain
     "chain_score": -0.2,  # the network is too sure of itself on a new graph
     # Of a mention that the graph lacks.
     "unknown_name": 2.0,  # how good a query would be, were it there
-    "unknown_beside": 0.55,  # the score of the query from the names beside it
+    "unknown_beside": 0.65,  # the score of the query from the names beside it
     "unknown_nearly": -2.2,  # it is part of a name, or a slip from one
-    "unknown_asked": -1.0,  # it stands where the class of the answers would
+    "unknown_asked": -1.6,  # it stands where the class of the answers would
+    "unknown_meant": -2.3,  # how near it comes to a word of the schema
     # Of the question's words.
-    "many_choices": -1.2,  # among many relations, one fits by chance
+    "many_choices": -1.0,  # among many relations, one fits by chance
     "choices_said": 0.6,  # but is not named by chance
     "name_said": 0.8,  # the share of the words in the relations' names that the question has
-    "name_meant": 1.0,  # how near it comes to them in meaning
-    "name_unsaid": -0.3,
+    "name_meant": 1.4,  # how near it comes to them in meaning
+    "name_unsaid": -0.4,
     "relation_unused": -1.5,  # it spells out a relation that the query does not follow
     "word_unused": -0.4,  # or a word of one
-    "stray_word": -0.7,  # a word that has nothing to do with the query
+    "stray_word": -0.85,  # a word that has nothing to do with the query
     # Of the query's shape.
-    "everything": -4.0,  # it starts from no mention
-    "further_branches": 2.8,  # of those that are surely mentions
-    "backward_hop": 0.4,
-    "hub": -0.4,  # a well-connected name has some relation for any question
+    "everything": -5.0,  # it starts from no mention
+    "further_branches": 3.4,  # of those that are surely mentions
+    "hub": -0.8,  # a well-connected name has some relation for any question
     "same_hop_twice": -2.0,  # other than from part to whole
     "generations": 2.0,  # the same, for a word such as "grandmother"
     "unmarked_turn": -3.0,  # there and back, with no word such as "same" or "fellow"
+    "inner_turn": -1.3,  # the same, on the way to something else
     "widened": -1.8,
     "unlike_alternatives": -2.5,
-    "lone_check": -1.0,  # a yes or no about one mention
+    "lone_check": -0.5,  # a yes or no about one mention
+    "bare_check": -2.0,  # whether one name is another
     "flag_checked": 3.0,
     "counted": -1.5,  # "how many" is more often a stored number
     "idle": -3.5,  # the best of one
@@ -62,7 +64,7 @@ SIGN_WEIGHTS = {
     "plural": 0.5,  # their number, where a plural is asked for
     "singular": -1.0,
     "class_used": 0.6,
-    "class_unused": -1.5,
+    "class_unused": -2.0,
     "class_words": 1.0,  # the ranker's cost for the words that a class explains after all
     "wrong_class": -4.7,
     "wrong_guessed_class": -1.0,
@@ -97,8 +99,14 @@ class SignReader:
         """`strength` is the score of the best query that does without it."""
         return {
             "unknown_name": 1,
-            "unknown_beside": unknown.has_company * min(strength, _STRONGEST),
+            "unknown_beside": (unknown.has_company and not unknown.has_meanings)
+            * min(strength, _STRONGEST),
             "unknown_nearly": unknown.has_meanings,
+            "unknown_meant": max(
+                similarity
+                for word in self._mentions.words[slice(*unknown.span)]
+                for similarity in (0, *self._names.read(word).near.values())
+            ),
             "unknown_asked": unknown.span[0] == self._mentions.asked,
         }
 
@@ -126,6 +134,7 @@ class SignReader:
                 later.role.is_alternative and earlier.chain != later.chain
                 for earlier, later in pairwise(branches)
             )
+            signs["bare_check"] = form == Form.CHECK and not hops
         elif form == Form.CHECK:
             signs["lone_check"] = 1
         for branch, group in zip_longest(branches, groups):
@@ -138,7 +147,9 @@ class SignReader:
             elif len(group.options) > 1 and len(assembled.spine.nodes) <= 2:
                 signs["echo"] = self._is_echo(branch, group, assembled)
             if len(branch.chain) > 1 and self._turns(branch):
-                signs["unmarked_turn"] = not any(map(_SHARING.match, self._mentions.words))
+                is_last = branch.chain[-1] == branch.chain[-2] ^ 1
+                is_unmarked = not any(map(_SHARING.match, self._mentions.words))
+                signs["unmarked_turn" if is_last else "inner_turn"] = is_unmarked
             if branch.is_widened:
                 signs["widened"] = 1
             if len(set(branch.chain)) < len(branch.chain) and self._nesting.isdisjoint(

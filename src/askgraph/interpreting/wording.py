@@ -85,9 +85,16 @@ class Wording:
         self._nears = [word.near for word in words.values()]
         classes = {n for m in mentions.classes if not m.is_guess for n in range(*m.span)}
         self._rest = [word for n, word in words.items() if n not in classes]
-        self._asked = asked = words.get(-1 if mentions.asked is None else mentions.asked)
-        self._is_plural = bool(asked) and is_plural(mentions.words[mentions.asked or 0])
-        nouns = asked.spelled if asked and mentions.asked not in classes else ()
+        # In "Ada's hives", the noun comes after the name.
+        place = (
+            next((n for n in words if n >= mentions.asked), -1)
+            if mentions.asked is not None
+            else -1
+        )
+        is_noun = place == mentions.asked or (place > 0 and is_plural(mentions.words[place]))
+        self._asked = asked = words[place] if is_noun else None
+        self._noun = mentions.words[place] if asked else ""
+        nouns = asked.spelled if asked and place not in classes else ()
         self._asked_links = {link for noun in nouns for link in names.links_from.get(noun, ())}
 
     def of_hops(self, hops: Chain, is_like_asked: bool = False) -> dict[str, float]:
@@ -115,7 +122,6 @@ class Wording:
             "relation_unused": whole,
             "word_unused": partial,
             "stray_word": stray,
-            "backward_hop": sum([hop & 1 for hop in hops]),
         }
 
     def of_answers(self, answers: Ints, form: Form) -> dict[str, float]:
@@ -123,8 +129,8 @@ class Wording:
         if not len(answers) or form > Form.COUNT:
             return signs
         if self._asked or form == Form.COUNT:
-            is_plural = self._is_plural or form == Form.COUNT
-            signs["plural" if is_plural else "singular"] = log(min(len(answers), _MANY_ANSWERS))
+            wants_many = is_plural(self._noun) or form == Form.COUNT
+            signs["plural" if wants_many else "singular"] = log(min(len(answers), _MANY_ANSWERS))
         if self._asked_links:
             links = self._names.outline.links(answers[:_ANSWERS_JUDGED]).tolist()
             signs["unlike_asked" if self._asked_links.isdisjoint(links) else "like_asked"] = 1

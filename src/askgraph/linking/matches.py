@@ -5,6 +5,8 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from askgraph.graph.backend import Backend
 from askgraph.graph.name_keys import MAX_NAME_WORDS, Form, NameEntry, join_key
 from askgraph.linking.derived import base_forms, singular_forms
@@ -15,6 +17,8 @@ from askgraph.text import FUNCTION_WORDS, fold_words
 NAMESAKES_COMPARED = 32
 LAST_WHOLE_FORM = int(Form.SHORTENED)
 PART = int(Form.PART)
+_LONG_NAME = 10
+_OPENING = 4
 
 
 class Match(NamedTuple):
@@ -83,7 +87,21 @@ def guess(
     }
     typed = [words[n] for n in telling]
     entries = [e for n, e in inside.items() if is_within(typed, fold_words(graph.describe(n)[1]))]
-    return Match(span, sorted(entries, key=_preference), "loose") if entries else None
+    if entries:
+        return Match(span, sorted(entries, key=_preference), "loose")
+    return _two_slips_away(graph, words, span)
+
+
+def _two_slips_away(graph: Backend, words: list[str], span: Span) -> Match | None:
+    """Only a long name is still telling then, and only one that starts rightly is looked for."""
+    typed = join_key(words[slice(*span)])
+    if len(typed) < _LONG_NAME or not typed.isalpha():
+        return None
+    nodes = graph.complete(typed[:_OPENING], NAMESAKES_COMPARED)
+    keys = (join_key(fold_words(graph.describe(node)[1])) for node in nodes)
+    found = graph.named([key for key in keys if OSA.distance(typed, key) <= 2])
+    entries = [entry for _, listed in found for entry in listed if entry[1] <= LAST_WHOLE_FORM]
+    return Match(span, sorted(entries, key=_preference), "misspelled") if entries else None
 
 
 def _preference(entry: NameEntry) -> tuple[int, int]:
