@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -44,17 +45,18 @@ def answer_all(
     is_slow = engine.cross or engine.fusion
     per_worker = _SLOW_QUESTIONS_PER_WORKER if is_slow else _QUESTIONS_PER_WORKER
     workers = min(workers, len(questions) // per_worker)
+    chunks = (questions[first : first + _CHUNK] for first in range(0, len(questions), _CHUNK))
     generation = generation_of(engine.graph)
     # Workers cannot open an index that is only in memory, or that has been replaced since.
     if workers < 2 or (engine.graph and not (generation and generation.exists())):
-        yield from (task(engine, question) for question in questions)
+        yield from chain.from_iterable(map(partial(engine.run, task), chunks))
         return
     # Forking would copy the threads' locks of polars and ONNX Runtime in an unknown state.
     context = multiprocessing.get_context("spawn")
     start = (generation, engine.model, engine.device)
     with ProcessPoolExecutor(workers, context, _start_worker, start) as pool:
         try:
-            yield from pool.map(partial(_run, task), questions, chunksize=_CHUNK)
+            yield from chain.from_iterable(pool.map(partial(_run, task), chunks))
         except BrokenExecutor:
             raise AskGraphError("a worker process stopped; try again with one worker") from None
 
@@ -64,8 +66,8 @@ def _start_worker(generation: Path | None, model: Model, device: str) -> None:
     _worker_engine = Engine(Index.map(generation) if generation else None, model, device)
 
 
-def _run(task: Callable[[Engine, Question], T], question: Question) -> T:
-    return task(_worker_engine, question)
+def _run(task: Callable[[Engine, Question], T], questions: Sequence[Question]) -> list[T]:
+    return _worker_engine.run(task, questions)
 
 
 def answer_row(engine: Engine, question: Question) -> Result:

@@ -95,7 +95,7 @@ def _answer_chunk(
         engine = _open_engine(start)
     except AskGraphError as error:
         return {"results": b"", "error": f"on a Ray worker, {error}"}
-    results = [task(engine, question) for question in pickle.loads(row["questions"])]
+    results = engine.run(task, pickle.loads(row["questions"]))
     return {"results": pickle.dumps(results), "error": ""}
 
 

@@ -17,7 +17,7 @@ from askgraph.pipeline.model import Model
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs, mark_row
 from askgraph.rankers.match.ranker import MatchRanker, ReadQuestion
-from askgraph.search.beam import Beam, Start
+from askgraph.search.beam import Start
 from askgraph.search.inference import Reasoner
 from askgraph.search.pagerank import Retrieval, retrieve
 from askgraph.search.paths import paths_within
@@ -53,13 +53,13 @@ class Context:
         if self.graph.renew():
             self.interpreter.membership.of.cache_clear()
 
-    def read(
-        self, question: Question, inputs: QuestionInputs | None = None
-    ) -> tuple[ReadQuestion, Mentions]:
+    def read(self, question: Question, inputs: QuestionInputs | None = None) -> ReadQuestion:
         """`inputs` spares the encoder pass for a question that has been read before."""
-        words = question.words()
-        read = self._ranker.read(inputs or self._ranker.vectoriser.question(words), self.schema)
-        return read, Mentions(self._linker, question.text, words, read.span_logits)
+        inputs = inputs or self._ranker.vectoriser.question(question.words())
+        return self._ranker.read(inputs, self.schema)
+
+    def mentions(self, question: Question, read: ReadQuestion) -> Mentions:
+        return Mentions(self._linker, question.text, question.words(), read.span_logits)
 
     def topic_nodes(self, question: Question) -> list[int]:
         """Retrieved subgraphs often lack one of their topics, so for them one is enough."""
@@ -82,12 +82,9 @@ class Context:
         marks = [mark_row(len(read.span_logits), [(span, True)], 0) for span in rows]
         return starts, self._ranker.score_hops(read, marks, self.schema)
 
-    def search(
-        self, read: ReadQuestion, mentions: Mentions, segmented: Segmented, beam: Beam
-    ) -> Search:
-        rows = Rows.of(segmented, len(mentions.words))
-        scores = self._ranker.score_hops(read, rows.marks, self.schema)
-        return Search(self.interpreter, mentions, rows, scores, beam)
+    def score_rows(self, read: ReadQuestion, segmented: Segmented) -> tuple[Rows, HopScores]:
+        rows = Rows.of(segmented, len(read.span_logits))
+        return rows, self._ranker.score_hops(read, rows.marks, self.schema)
 
     def interpret(self, search: Search, margin: float) -> list[Interpretation]:
         """Best first, with guesses at missing facts where the model makes them."""

@@ -1,7 +1,9 @@
 """The pipeline for one model: link, propose, rank, decide."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -29,6 +31,8 @@ from askgraph.rankers.fusion.ranker import FusionRanker
 from askgraph.rankers.match.inputs import QuestionInputs, Vectoriser
 from askgraph.rankers.match.ranker import MatchRanker
 
+T = TypeVar("T")
+
 
 class Engine:
     """`graph` may be None where every question brings its own."""
@@ -43,6 +47,7 @@ class Engine:
         self.fusion = FusionRanker(model.fusion, device) if model.fusion else None
         self._checker = model.checking.ranker if model.checking else "match"
         self._context = graph and Context(graph, model, self.match)
+        self._ahead: dict[int, Linked] = {}
 
     def context(self, question: Question, graph: Backend | None = None) -> Context:
         """`graph` spares indexing a question's own facts again."""
@@ -55,13 +60,34 @@ class Engine:
     def link(
         self, question: Question, graph: Backend | None = None, inputs: QuestionInputs | None = None
     ) -> Linked:
+        if linked := self._ahead.pop(id(question), None):
+            return linked
         if question.error:
             raise AskGraphError(question.error)
         context = self.context(question, graph)
         context.renew()
-        read, mentions = context.read(question, inputs)
-        given = list(map(mentions.given, context.topic_nodes(question)))
-        return Linked(question, context, read, mentions, given or mentions.readings())
+        return Linked.of(question, context, context.read(question, inputs))
+
+    def run(
+        self, task: Callable[["Engine", Question], T], questions: Sequence[Question]
+    ) -> list[T]:
+        """Each early stage takes all the questions in turn, while it is in the processor's caches.
+
+        Each question is still computed alone.
+        """
+        context = self._context
+        is_local = context and not context.graph.renew() and not self.model.retrieval
+        plain = [q for q in questions if is_local and q.facts is None and not (q.error or q.rows)]
+        # A bad question is reported by its own task.
+        with suppress(AskGraphError):
+            reads = [context.read(question) for question in plain if context]
+            ahead = [Linked.of(q, context, read) for q, read in zip(plain, reads) if context]
+            self._ahead |= {id(linked.question): linked for linked in ahead if linked.scored}
+        try:
+            return [task(self, question) for question in questions]
+        finally:
+            for question in plain:
+                self._ahead.pop(id(question), None)
 
     def answer(self, question: Question) -> Result:
         if question.candidates:

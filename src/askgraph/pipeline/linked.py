@@ -1,7 +1,10 @@
 """A question that has been read, and the queries that may answer it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
+from askgraph.interpreting.interpretation import Interpretation
+from askgraph.interpreting.interpreter import Rows, Search
 from askgraph.linking.linker import Mentions
 from askgraph.linking.readings import Reading
 from askgraph.linking.segmenting import Segmented
@@ -10,6 +13,7 @@ from askgraph.pipeline.query_ranking import QueryRanking
 from askgraph.question import Question
 from askgraph.rankers.match.ranker import ReadQuestion
 from askgraph.search.beam import Beam
+from askgraph.search.scores import HopScores
 
 CANDIDATES = 10
 _BEAM = Beam(width=3, margin=3.0, queries=5, nodes=CANDIDATES)
@@ -17,12 +21,19 @@ _BEAM = Beam(width=3, margin=3.0, queries=5, nodes=CANDIDATES)
 _WIDE_BEAM = Beam(width=4, margin=5.0, queries=7, nodes=CANDIDATES)
 
 
-class Linked(NamedTuple):
+@dataclass
+class Linked:
     question: Question
     context: Context
     read: ReadQuestion
     mentions: Mentions
     readings: list[Reading]
+
+    @classmethod
+    def of(cls, question: Question, context: Context, read: ReadQuestion) -> "Linked":
+        mentions = context.mentions(question, read)
+        given = list(map(mentions.given, context.topic_nodes(question)))
+        return cls(question, context, read, mentions, given or mentions.readings())
 
     @property
     def seeds(self) -> list[int]:
@@ -30,18 +41,26 @@ class Linked(NamedTuple):
         readings = self.readings if self.question.topics else self.readings[:1]
         return [reading.node for reading in readings]
 
+    @property
+    def _beam(self) -> Beam:
+        return _WIDE_BEAM if self.context.is_reranked else _BEAM
+
+    @cached_property
+    def segmented(self) -> Segmented:
+        return self.mentions.segment(self.readings, bool(self.question.topics), self._beam.margin)
+
+    @cached_property
+    def scored(self) -> tuple[Rows, HopScores]:
+        return self.context.score_rows(self.read, self.segmented)
+
     def rank_queries(self) -> QueryRanking:
-        context = self.context
-        beam = _WIDE_BEAM if context.is_reranked else _BEAM
-        segmented = self.mentions.segment(self.readings, bool(self.question.topics), beam.margin)
-        found = context.interpret(
-            context.search(self.read, self.mentions, segmented, beam), beam.margin
-        )
-        if segmented.fallback and not any(read.has_answers and read.score > 0 for read in found):
-            nearest = context.search(
-                self.read, self.mentions, Segmented([segmented.fallback], None), beam
-            )
-            found = sorted(
-                found + context.interpret(nearest, beam.margin), key=lambda read: -read.score
-            )
-        return QueryRanking(context.graph, found)
+        found = self._interpret(*self.scored)
+        fallback = self.segmented.fallback
+        if fallback and not any(read.has_answers and read.score > 0 for read in found):
+            nearest = self.context.score_rows(self.read, Segmented([fallback], None))
+            found = sorted(found + self._interpret(*nearest), key=lambda read: -read.score)
+        return QueryRanking(self.context.graph, found)
+
+    def _interpret(self, rows: Rows, scores: HopScores) -> list[Interpretation]:
+        search = Search(self.context.interpreter, self.mentions, rows, scores, self._beam)
+        return self.context.interpret(search, self._beam.margin)

@@ -70,7 +70,8 @@ class Miner:
         """None where no query that was found gives the question's answers."""
         linked = self._lesson.link(engine, with_topics=False)
         context = linked.context
-        search = context.search(linked.read, linked.mentions, self._segmentations(linked), _BEAM)
+        scored = context.score_rows(linked.read, self._segmentations(linked))
+        search = Search(context.interpreter, linked.mentions, *scored, _BEAM)
         found = [read for read in context.interpret(search, _BEAM.margin) if read.branches]
         rivals = [self._judge(search.walker, read) for read in found]
         lone = [
