@@ -276,6 +276,8 @@ class Assembly:
         self, reached: Reached, arrival: int | None, side: Reached, side_arrival: int | None
     ) -> bool:
         """Whether the two sets are of one kind, so that sharing nothing means something."""
+        if side_arrival not in (None, arrival) and self._peers.ends_in_value(arrival):
+            return False
         if _overlap(reached.nodes, side.nodes) or (arrival is None and side_arrival is None):
             return True
         if side_arrival is not None and side_arrival ^ 1 in self._peers.class_links:

@@ -157,15 +157,19 @@ class BranchFinder:
         values = self._scores.hops[best.row, slot(length, length - 1)]
         if prefix and values.argmax() == best.chain[-1]:
             return []
-        hops = (-values).argpartition(_VACANT_HOPS - 1)[:_VACANT_HOPS].tolist()
-        if not prefix and values[hops[0]] + clue_score(best.mention) < best.score - _VACANT_MARGIN:
+        if not prefix and values.max() + clue_score(best.mention) < best.score - _VACANT_MARGIN:
             return []
+        hops = (-values).argpartition(_VACANT_HOPS - 1)[:_VACANT_HOPS].tolist()
         open_hops, vacant = walker.open_hops(node, prefix).tolist(), []
         for hop in hops:
             if hop in open_hops:
                 continue
             chain = (*prefix, hop)
-            score = chain_scores(self._scores, best.row, np.array([chain])).item()
+            score = (
+                chain_scores(self._scores, best.row, np.array([chain])).item()
+                if prefix
+                else values.item(hop)
+            )
             score += clue_score(best.mention)
             link = walker.graph.schema.hops[hop][0]
             if score >= best.score - _VACANT_MARGIN and walker.peers.could_leave(

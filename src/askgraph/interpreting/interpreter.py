@@ -43,6 +43,7 @@ _WIDENED_BRANCHES = 2
 _MAX_SCORE = 30
 # About the most that signs add to a score.
 _SLACK = 2.0
+_BRANCH_BONUS = 2.0
 _SHOWN_ANYWAY = 3
 _RELATING = re.compile("relat|connect|link|associat|tie|between|common|join|way|exactly")
 _LISTING_WORDS = OPENERS | {"count", "number", "total", "exist", "know", "altogether", "graph"}
@@ -164,7 +165,7 @@ class Search:
             for group, row, role in zip_longest(groups, rows, roles)
         ]
         floor = self._best - self._beam.margin - prior - _SLACK
-        if not all(options) or (len(options) == 1 and options[0][0].score < floor):
+        if not all(options) or self._ceiling([branches[0] for branches in options]) < floor:
             return []
         fitted = self._combine(options, groups, form, floor)
         best = max(fitted, key=lambda fit: fit.total, default=None)
@@ -183,6 +184,12 @@ class Search:
             fit.read.score = fit.total - either
             fit.read.offset = fit.read.score - fit.scores[0] - fit.clues[0]
         return [fit.read for fit in fitted]
+
+    def _ceiling(self, branches: Sequence[Branch]) -> float:
+        """About the best score of a query that has these branches, or weaker ones."""
+        clues = [clue_score(branch.mention) for branch in branches]
+        weakest = min([branch.score - clue for branch, clue in zip(branches, clues)])
+        return weakest + sum(clues) + (len(branches) - 1) * _BRANCH_BONUS
 
     def _repairs(
         self, options: Sequence[list[Branch]], groups: Sequence[Group], rows: range

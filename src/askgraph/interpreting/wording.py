@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 from math import log
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +84,8 @@ class Wording:
             if n not in taken and word not in OPENERS
         }
         self._said = frozenset().union(*[word.spelled for word in words.values()])
-        self._nears = [word.near for word in words.values()]
+        nears = chain.from_iterable([word.near.items() for word in words.values()])
+        self._nearest = dict(sorted(nears, key=itemgetter(1)))
         classes = {n for m in mentions.classes if not m.is_guess for n in range(*m.span)}
         self._rest = [word for n, word in words.items() if n not in classes]
         # In "Ada's hives", the noun comes after the name.
@@ -111,7 +114,7 @@ class Wording:
                 whole, partial = whole + is_whole, partial + (not is_whole)
         size = len(followed) or 1
         share = len(followed & said) / size
-        meant = [max([near.get(word, 0) for near in self._nears], default=0) for word in followed]
+        meant = [self._nearest.get(word, 0) for word in followed]
         return {
             "query": 1,
             "many_choices": names.choices,

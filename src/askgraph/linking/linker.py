@@ -26,6 +26,7 @@ _READINGS_PER_SPAN = 5
 _LIKELIEST_SPANS = 5
 _MARGIN = 4.0
 _LIKELY = -2.5
+_WORTH_GUESSING = -1.6
 _WORTH_ADDING = -1.0
 _UNLIKELY_CUE = -5.0
 _FLAG_ODDS = (-1.0, 2.0)  # of part of its name, and of the whole
@@ -48,7 +49,11 @@ class Mentions:
         self.words = [word.lower() for word in words]
         self.classes: list[ClassMention] = linker.classes.find(self.words)
         self.asked = asked_position(self.words)
-        self.flags = linker.flags.find(self.words)
+        self.flags = [
+            flag
+            for flag in linker.flags.find(self.words)
+            if flag.is_whole or not any(overlap(flag.span, c.span) for c in self.classes)
+        ]
         # "Is it organic" asks for the flag, where "which are organic" starts from it.
         self._asks_flags = self.words[0] in _CHECKING and "there" not in self.words[1:2]
         self._is_known = [word in linker.schema_words for word in self.words]
@@ -107,9 +112,14 @@ class Mentions:
         }
         for span in self._likely:
             rest = set(range(*span)) - idle
-            if rest and not any(
-                span[0] <= start and end <= span[1] and rest.issubset(range(start, end))
-                for start, end in taken
+            is_likely = self.lattice.chance(span) > _WORTH_GUESSING or span == self.likeliest[0]
+            if (
+                is_likely
+                and rest
+                and not any(
+                    span[0] <= start and end <= span[1] and rest.issubset(range(start, end))
+                    for start, end in taken
+                )
             ):
                 yield from filter(None, [guess(self._graph, self.words, span, matches, idle)])
 

@@ -23,9 +23,9 @@ Logits = NDArray[np.float32]
 def trim_names(logits: Logits, words: Sequence[str], is_known: Sequence[bool]) -> None:
     """A name need not include the article or the schema's word before it, or one after it."""
     for n, word in enumerate(words[:-1], 1):
-        if word == "the" or is_known[n - 1]:
+        if (word == "the" or is_known[n - 1]) and words[n] not in FUNCTION_WORDS:
             np.maximum(logits[n, n:], logits[n - 1, n:] - 1, out=logits[n, n:])
-        if is_known[n] or words[n] in ("which", "what", "who"):
+        if (is_known[n] or words[n] in ("which", "what", "who")) and word not in FUNCTION_WORDS:
             np.maximum(logits[:n, n - 1], logits[:n, n] - 1, out=logits[:n, n - 1])
 
 

@@ -1,5 +1,6 @@
 """Answering many questions, on several processes where that pays."""
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -64,6 +65,7 @@ def answer_all(
 def _start_worker(generation: Path | None, model: Model, device: str) -> None:
     global _worker_engine
     _worker_engine = Engine(Index.map(generation) if generation else None, model, device)
+    gc.freeze()  # or every collection would look through the imported modules
 
 
 def _run(task: Callable[[Engine, Question], T], questions: Sequence[Question]) -> list[T]:

@@ -23,8 +23,6 @@ class Peers:
         self.graph, self._outline = graph, graph.outline
         relations = graph.schema.relations
         self.class_links = class_links(graph.schema)
-        kinds = (end.kind for relation in relations for end in (relation.tail, relation.head))
-        self._ends_in_value = [kind in ("number", "date") for kind in kinds]
         self._to_truths = {2 * n for n, relation in enumerate(relations) if relation.is_flag}
         # The schema may say that other links state the same fact as one that is asked for.
         self.equivalents: dict[int, list[int]] = {}
@@ -48,6 +46,10 @@ class Peers:
     def _hops_after(self, link: int) -> Ints:
         return self.hops_along(self.links_after(link), link)
 
+    def ends_in_value(self, link: int | None) -> bool:
+        relations = self.graph.schema.relations
+        return link is not None and relations[link >> 1].end(link).kind in ("number", "date")
+
     def hops_along(self, present: NDArray[np.bool_], arrival: int | None) -> Ints:
         """Two relations share a number or a date only by chance, so from one the way leads back.
 
@@ -57,7 +59,7 @@ class Peers:
         hops = present[schema.first_links].nonzero()[0]
         if arrival in self._to_truths:
             return hops[:0]
-        if arrival is not None and self._ends_in_value[arrival]:
+        if arrival is not None and self.ends_in_value(arrival):
             return hops[schema.first_links[hops] == arrival ^ 1]
         return hops
 
@@ -75,12 +77,12 @@ class Peers:
     def could_leave(self, nodes: Ints, link: int) -> bool:
         """Whether these nodes are like those that have `link`, though they may lack it."""
         own = self.graph.links(nodes[:_SAMPLE])
-        if link in own:
+        if np.count_nonzero(own == link):
             return True
         classes, usual = self._classes(nodes[:_SAMPLE]), self._classes_after(link ^ 1)
         if classes and usual and classes.isdisjoint(usual):
             return False
-        return bool(len(own) and self.links_after(link ^ 1)[own].mean() >= _LIKENESS)
+        return 0 < _LIKENESS * len(own) <= np.count_nonzero(self.links_after(link ^ 1).take(own))
 
     def _classes(self, nodes: Ints) -> set[int]:
         return {c for link in self.class_links for c in self._outline.classes(nodes, link).tolist()}
