@@ -44,7 +44,6 @@ SIGN_WEIGHTS = {
     # Of the query's shape.
     "everything": -5.0,  # it starts from no mention
     "further_branches": 3.4,  # of those that are surely mentions
-    "shared_end": 0.5,  # two conditions on one thing, and then a step from it
     "hub": -0.8,  # a well-connected name has some relation for any question
     "same_hop_twice": -2.0,  # other than from part to whole
     "generations": 2.0,  # the same, for a word such as "grandmother"
@@ -135,8 +134,6 @@ class SignReader:
                 later.role.is_alternative and earlier.chain != later.chain
                 for earlier, later in pairwise(branches)
             )
-            ends = [branch.links(self._schema)[-1] for branch in branches if branch.chain]
-            signs["shared_end"] = len(set(ends)) < len(ends)
             signs["bare_check"] = form == Form.CHECK and not hops
         elif form == Form.CHECK:
             signs["lone_check"] = 1
