@@ -27,7 +27,6 @@ _NOUN_OF = re.compile(
     r"(?!(?:an?|the|part|made|out|ahead|\w+(?:ed|th|st|ble|ive|ful|[^s]s)) )(\w+) of"
 )
 _CODE_OR_FLAG = re.compile(r"^(is|was) \w+$|\b(id|uuid|guid)\b|key$")
-_FLAGS = {"true", "false", "yes", "no", "y", "n", "t", "f"}
 _MIN_WORD_LETTERS = 3
 _MAX_ANSWERS = 200
 _MAX_NAME_CHARACTERS = 50
@@ -207,9 +206,8 @@ class QuestionWriter:
 def _reads_well(relation: Relation) -> bool:
     """No frame fits a flag, and an id or an abbreviation means little to a newcomer."""
     words = (word for word in relation.name.split() if word not in FUNCTION_WORDS)
-    is_flag = _FLAGS.issuperset(sample.lower() for sample in relation.tail.samples)
     is_spelled = all(word.isalpha() and len(word) >= _MIN_WORD_LETTERS for word in words)
-    return is_spelled and not (is_flag or _CODE_OR_FLAG.search(relation.name))
+    return is_spelled and not (relation.is_flag or _CODE_OR_FLAG.search(relation.name))
 
 
 def _is_askable(relation: Relation) -> bool:

@@ -71,6 +71,17 @@ def on_device(module: nn.Module) -> Iterator[None]:
     module.cpu()
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For a small network: threads gain little, and spin for many times as long on busy cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 def sum_gradients(module: nn.Module, loss: float) -> float:
     """Give every process the sum of all their gradients, and return that of their losses."""
     if accelerator().num_processes == 1:

@@ -60,10 +60,11 @@ def train_model(
     record = {"questions": len(lessons), "dev_questions": len(dev_lessons), "seed": seed}
     model = replace(model, aliases=model.aliases | learn_aliases(engine, lessons), training=record)
     has_candidates = any(lesson.question.candidates for lesson in lessons)
-    if has_candidates and settings.ranker != "match":
-        model = replace(model, threshold=start.threshold)
-    else:
+    if not has_candidates or settings.ranker == "match":
         model = _fit_search(graph, model, lessons, dev_lessons, settings, random, seed)
+    # Questions that it was trained on cannot show when to decline others.
+    if not model.retrieval and (dev_lessons is lessons or not model.threshold):
+        model = replace(model, threshold=start.threshold)
     if has_candidates or settings.ranker == "fusion":
         model = add_checking(Engine(graph, model), lessons, dev_lessons, settings, seed)
     return model
@@ -81,7 +82,7 @@ def _fit_search(
     """The stages that find answers where a question brings no candidates."""
     is_held_out = dev_lessons is not lessons
     lessons = [lesson.without_candidates() for lesson in lessons]
-    dev_lessons = [lesson.without_candidates() for lesson in dev_lessons]
+    dev_lessons = [each.without_candidates() for each in dev_lessons] if is_held_out else lessons
     if settings.infer and graph:
         model = _fit_with_rules(graph, model, lessons, dev_lessons, settings, random, seed)
     elif settings.candidates == "search":

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from math import ceil
 from operator import methodcaller
 from random import Random
 from typing import Any, NamedTuple, TypeVar, cast
@@ -24,12 +25,16 @@ from askgraph.training.match.examples import Batch, Example, collate
 from askgraph.training.match.loss import descend
 from askgraph.training.match.mining import Miner
 from askgraph.training.presets import Settings
-from askgraph.training.processes import accelerator, map_shared, own_share, track
+from askgraph.training.processes import accelerator, map_shared, one_thread, own_share, track
 
 T = TypeVar("T")
 log = logging.getLogger("askgraph")
 QUESTIONS_PER_ROUND = 4000
 _MIN_STEPS_PER_ROUND = 100
+# Fewer questions than this take fewer and smaller steps, or the model would forget all else.
+_ENOUGH_QUESTIONS = 600
+_LEAST_RATE_SHARE = 0.07
+_LEAST_STEPS_SHARE = 0.3
 _BATCH_SIZE = 16
 _LEARNING_RATE = 1.5e-3
 # Where facts are missing, the right chains are less certain, so the steps are smaller.
@@ -44,6 +49,7 @@ class _Mined(NamedTuple):
     schema: int | None  # the same for examples on the same graph
 
 
+@one_thread()
 def fit_match(
     engine: Engine,
     lessons: Sequence[Lesson],
@@ -51,18 +57,19 @@ def fit_match(
     settings: Settings,
     random: Random,
 ) -> tuple[Model, float]:
-    """The model of the best round (the latest among equals), and its dev score."""
+    """The model of the best round and its dev score."""
     # Fresh from the model's files, it is the same in every process.
     network = import_network(engine.model.parts, engine.model.clue_weights)
     average = AveragedModel(network, avg_fn=get_ema_avg_fn(_AVERAGING))  # stays on the CPU
     network.to(accelerator().device)
     weights = [weight for weight in network.parameters() if weight is not network.clue_weights]
+    share = min(max(len(lessons) / _ENOUGH_QUESTIONS, _LEAST_RATE_SHARE), 1)
     groups: list[dict[str, Any]] = [
         {"params": weights},
-        {"params": [network.clue_weights], "lr": _CLUE_LEARNING_RATE},
+        {"params": [network.clue_weights], "lr": _CLUE_LEARNING_RATE * share},
     ]
     rate = _LEARNING_RATE_WITH_RULES if engine.model.rules else _LEARNING_RATE
-    optimiser = torch.optim.Adam(groups, rate, fused=True)
+    optimiser = torch.optim.Adam(groups, rate * share, fused=True)
 
     best, best_score, best_round = engine.model, _dev_score(engine, dev), 0
     miners, order = list(map(Miner, lessons)), _shuffled_forever(range(len(lessons)), random)
@@ -82,7 +89,10 @@ def fit_match(
                 "check that the questions are about this graph"
             )
         examples = _shuffled_forever(mined, random)
-        steps = max(_MIN_STEPS_PER_ROUND, len(mined) // _BATCH_SIZE)
+        fewest = min(
+            max(len(mined), _LEAST_STEPS_SHARE * _MIN_STEPS_PER_ROUND), _MIN_STEPS_PER_ROUND
+        )
+        steps = max(ceil(fewest), len(mined) // _BATCH_SIZE)
         for _ in track(range(steps), f"Round {number}: fit"):
             batch = list(islice(examples, min(_BATCH_SIZE, len(mined))))
             descend(network, optimiser, *_own_batches(batch))
@@ -99,7 +109,8 @@ def fit_match(
             score,
         )
         best_round = number if score > best_score else best_round
-        if score >= best_score:
+        # Where dev is the training set, going on past a tie only fits it more closely.
+        if score > best_score or (score == best_score and dev is not lessons):
             best, best_score = engine.model, score
         if number - best_round >= settings.patience:
             break
