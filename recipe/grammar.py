@@ -2,7 +2,7 @@
 
 import re
 
-from askgraph.pipeline.generated import frames
+from askgraph.generating.frames import frames
 
 _BE = "is|are|was|were"
 _AUXILIARY = f"{_BE}|does|do|did|has|have|can"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import askgraph
 from askgraph import AskGraphError, Question
-from askgraph.pipeline.indexing import index_facts
+from askgraph.indexing.opening import index_facts
 from askgraph.question import Subgraph
 from askgraph.search import shortest
 from askgraph.search.shortest import ShortestWalks

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 import askgraph
 from askgraph import AskGraphError, Question
-from askgraph.pipeline.indexing import index_facts
+from askgraph.indexing.opening import index_facts
 from askgraph.pipeline.model import Model
 from askgraph.rankers.cross.network import CrossNetwork
 from askgraph.rankers.cross.ranker import CrossRanker

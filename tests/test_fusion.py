@@ -12,7 +12,7 @@ from candidate_tables import as_text, rows
 
 import askgraph
 from askgraph import AskGraphError
-from askgraph.pipeline.indexing import index_facts
+from askgraph.indexing.opening import index_facts
 from askgraph.question import Subgraph
 from askgraph.rankers.fusion.graphormer import Graphormer
 from askgraph.rankers.fusion.inputs import Reads, collate, write_inputs

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 import askgraph
 from askgraph import Options
+from askgraph.generating.frames import frames
 from askgraph.graph import build, name_table
 from askgraph.graph.name_keys import Form, join_key
 from askgraph.graph.naming import names_from_ids
 from askgraph.graph.terms import name_from_id
-from askgraph.pipeline.generated import frames
-from askgraph.pipeline.indexing import index_facts, open_graph
+from askgraph.indexing.opening import index_facts, open_graph
 from askgraph.text import FUNCTION_WORDS, fold_words
 
 RDFS = "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix : <http://e.org/> .\n"

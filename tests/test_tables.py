@@ -8,7 +8,7 @@ import xlsxwriter
 import askgraph
 from askgraph import AskGraphError, Options
 from askgraph.graph.terms import term_id
-from askgraph.pipeline.indexing import open_graph
+from askgraph.indexing.opening import open_graph
 from askgraph.readers.sources import read_facts
 
 SHOP = {

@@ -12,7 +12,7 @@ BOATS = "Tern\tbuilt by\tOslo Yards\nTern\tlength\t31\nGull\tlength\t12\n"
 # Polars' threads do not survive a fork, so each child is forked before anything has used them.
 KILLER = """
 import json, os, random, signal, sys, time
-import askgraph, askgraph.graph.build, askgraph.graph.changes, askgraph.readers.sources
+import askgraph, askgraph.indexing.updating
 out, old, new = sys.argv[1:]
 
 def run(step, seconds=None):

@@ -82,7 +82,7 @@ class Contents:
 
     def export(self, out: str | PathLike[str]) -> None:
         """Write N-Triples on which the SPARQL of each result gives the same answers."""
-        from askgraph.pipeline.export import export
+        from askgraph.indexing.export import export
 
         export(self._loaded(), Path(out))
 

@@ -79,7 +79,7 @@ class Graph(Contents):
 
     def examples(self, count: int = 5) -> list[str]:
         """Up to `count` questions that this graph can answer."""
-        from askgraph.pipeline.examples import example_questions
+        from askgraph.generating.examples import example_questions
 
         return example_questions(self._engine, count) if self._loaded().schema.hops else []
 

@@ -10,7 +10,7 @@ from askgraph.api.graph import Graph, PathName
 from askgraph.errors import AskGraphError
 from askgraph.graph.options import Options
 from askgraph.graph.remote.address import is_url
-from askgraph.pipeline.indexing import build_index, cached_endpoint, open_graph, update_index
+from askgraph.indexing.opening import cached_endpoint, open_graph
 from askgraph.pipeline.model import MODEL_FORMAT, Model
 from askgraph.rankers.match.descriptions import Synonyms, check_synonyms
 from askgraph.readers.synonyms import read_synonyms
@@ -58,6 +58,8 @@ def index(
 
     A `keep_percent` under 100 makes an incomplete graph, for experiments on missing facts.
     """
+    from askgraph.indexing.building import build_index
+
     return Graph(build_index(_listed(sources), Path(out), keep_percent, options))
 
 
@@ -66,6 +68,8 @@ def update(folder: PathName, *, add: Sources = (), remove: Sources = ()) -> Grap
 
     Of an endpoint, given as its index folder or its URL, the names and schema are read again.
     """
+    from askgraph.indexing.updating import update_index
+
     return Graph(update_index(local_path(folder), _listed(add), _listed(remove)))
 
 

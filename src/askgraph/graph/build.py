@@ -19,7 +19,7 @@ from askgraph.graph.adjacency import MAX_FACTS, Adjacency, store_adjacency
 from askgraph.graph.array_store import Array, ArrayStore
 from askgraph.graph.backend import Ints
 from askgraph.graph.facts import FactTable
-from askgraph.graph.index import INDEX_FORMAT, Index
+from askgraph.graph.index import Index
 from askgraph.graph.name_fields import Role
 from askgraph.graph.name_table import Parts, finish_names, loose_keys
 from askgraph.graph.naming import Naming, literal_parts, one_class_each
@@ -39,22 +39,14 @@ _MAX_VALUE_CHARACTERS = 80
 _CLASSES_LISTED = 200
 
 
-def write_index(
-    facts: pl.DataFrame | FactTable, folder: Path, sources: list[dict[str, Any]]
-) -> None:
-    """A frame of `facts` has the string columns head and tail (terms) and relation (an id)."""
-    with INDEX_FORMAT.write(folder) as generation:
-        fill_generation(generation, facts, sources, Options(), {})
-
-
 def fill_generation(
     generation: Path,
-    facts: pl.DataFrame | FactTable,
+    facts: FactTable,
     sources: list[dict[str, Any]],
     options: Options,
     notes: Mapping[str, Any],
 ) -> None:
-    """`notes` are what the readers understood. A `FactTable` is emptied, to free its memory."""
+    """`notes` are what the readers understood. `facts` is emptied, to free its memory."""
     manifest = _build(facts, ArrayStore(generation), options)
     manifest["sources"] = sources
     manifest["reading"] |= notes
@@ -66,13 +58,14 @@ def index_in_memory(
     options: Options | None = None,
     notes: Mapping[str, Any] | None = None,
 ) -> Index:
-    manifest = _build(facts, store := ArrayStore(), options or Options())
+    """A frame of `facts` has the string columns head and tail (terms) and relation (an id)."""
+    table = FactTable.encode([facts]) if isinstance(facts, pl.DataFrame) else facts
+    manifest = _build(table, store := ArrayStore(), options or Options())
     manifest["reading"] |= notes or {}
     return Index(store, manifest)
 
 
-def _build(facts: pl.DataFrame | FactTable, store: ArrayStore, options: Options) -> dict[str, Any]:
-    table = FactTable.encode([facts]) if isinstance(facts, pl.DataFrame) else facts
+def _build(table: FactTable, store: ArrayStore, options: Options) -> dict[str, Any]:
     if not 0 < len(table) <= MAX_FACTS:
         raise AskGraphError(f"an index holds 1 to {MAX_FACTS:,} facts, not {len(table):,}")
     table.sort_terms()

@@ -23,7 +23,7 @@ Parts = dict[str, Array]
 
 
 def loose_keys(names: pl.DataFrame, *, are_values: bool) -> Parts:
-    """The arrays to store for `finish_names`. A value is found only by its whole text.
+    """The arrays to store for `finish_names`. Values get fewer short forms than things do.
 
     `names` has the columns node, text, is_label and completes.
     """

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from askgraph.api.graph import Graph
-from askgraph.pipeline.prose import tell_answer
+from askgraph.presenting.prose import tell_answer
 
 
 class Passage(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend, Ints
+from askgraph.indexing.opening import index_facts
 from askgraph.linking.readings import Reading
 from askgraph.pipeline.candidates import from_graph, from_rows
 from askgraph.pipeline.cascade import sigmoid
@@ -16,7 +17,6 @@ from askgraph.pipeline.checking import Gathered, order_answers
 from askgraph.pipeline.context import Context
 from askgraph.pipeline.deciding import NO_NODES, answer_from_queries
 from askgraph.pipeline.evidence import Evidence, name_walk
-from askgraph.pipeline.indexing import index_facts
 from askgraph.pipeline.linked import CANDIDATES, Linked
 from askgraph.pipeline.model import Model
 from askgraph.pipeline.path_scoring import match_scores

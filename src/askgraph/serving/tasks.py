@@ -6,7 +6,7 @@ from contextlib import redirect_stderr
 import orjson
 
 from askgraph.api.graph import Graph
-from askgraph.pipeline.drawing import NARROW, draw
+from askgraph.presenting.drawing import NARROW, draw
 from askgraph.question import Question
 
 

@@ -10,9 +10,9 @@ import torch
 
 from askgraph.errors import AskGraphError
 from askgraph.evaluation.metrics import examine, measure
+from askgraph.generating.questions import QuestionWriter
 from askgraph.graph.index import Index
 from askgraph.pipeline.engine import Engine
-from askgraph.pipeline.generated import QuestionWriter
 from askgraph.pipeline.model import Model
 from askgraph.progress import track
 from askgraph.question import Question

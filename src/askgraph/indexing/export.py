@@ -8,11 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.changes import terms_of
 from askgraph.graph.index import Index
 from askgraph.graph.remote.index import RemoteIndex
 from askgraph.graph.string_blocks import joined_bytes
 from askgraph.graph.terms import BASE, BLANK, ENTITY, ORIGIN
+from askgraph.indexing.changes import terms_of
 from askgraph.progress import track
 from askgraph.search.sparql import write_term
 from askgraph.storage import replacing

@@ -3,11 +3,11 @@
 from itertools import islice
 from random import Random
 
+from askgraph.generating.questions import QuestionWriter, is_worded
 from askgraph.graph.backend import Backend
 from askgraph.graph.terms import LITERAL
 from askgraph.pipeline.batch import answer_row
 from askgraph.pipeline.engine import Engine
-from askgraph.pipeline.generated import QuestionWriter, is_worded
 from askgraph.pipeline.result import Answer
 from askgraph.question import Question
 

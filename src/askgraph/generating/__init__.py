@@ -1,0 +1,1 @@
+"""Questions written from a graph itself, to show as examples or to train on."""

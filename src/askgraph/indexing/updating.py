@@ -1,0 +1,49 @@
+"""Changing an index without its original sources."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from askgraph.errors import AskGraphError
+from askgraph.graph.index import INDEX_FORMAT, Index
+from askgraph.graph.options import Options
+from askgraph.graph.remote.address import is_url
+from askgraph.graph.remote.index import RemoteIndex
+from askgraph.indexing.building import index_endpoint, write_generation
+from askgraph.indexing.changes import facts_of, remove_facts
+from askgraph.indexing.origins import describe_sources
+from askgraph.readers.reading import Reading
+from askgraph.readers.sources import read_sources
+
+log = logging.getLogger("askgraph")
+
+
+def update_index(folder: Path, add: Sequence[Any], remove: Sequence[Any]) -> Index:
+    """Removals come first, so a changed row may be in both. An endpoint is read again."""
+    if isinstance(old := Index.open(folder), RemoteIndex):
+        if add or remove:
+            raise AskGraphError(f"the facts are at {old.endpoint.url}; change them on that server")
+        return index_endpoint(old.endpoint.url, folder, Options(**old.reading["options"]))
+    if any(map(is_url, [*add, *remove])):
+        raise AskGraphError("an endpoint cannot be added to an index or removed from one")
+    if not add and not remove:
+        raise AskGraphError("give something to add or to remove")
+    described = describe_sources([*add, *remove])
+    # Reading under the lock keeps two updates from each starting at the same old index.
+    with INDEX_FORMAT.write(folder) as generation:
+        old = Index.open(folder)
+        facts, reading = facts_of(old), Reading.resume(old)
+        if remove:
+            removal = Reading.resume(old)
+            unwanted = read_sources(remove, removal)
+            found, missing = remove_facts(facts, unwanted, set(removal.untyped))
+            reading.forget_rows(facts)
+            if missing:
+                log.warning("%d of the %d facts to remove were not there", missing, found + missing)
+        if add:
+            facts.extend(read_sources(add, reading))
+        if not len(facts):
+            raise AskGraphError("the update would leave no facts; delete the index instead")
+        write_generation(generation, facts, old.sources + described[: len(add)], reading)
+    return Index.open(folder)
