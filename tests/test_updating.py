@@ -68,6 +68,44 @@ def test_new_rows_link_to_the_indexed_tables(write, tmp_path):
     assert arrays(tmp_path / "updated") == arrays(tmp_path / "fresh")
 
 
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (
+            "id,name,city,season,wins",
+            "T1,Terns,Oslo,2022,7 T1,Terns,Oslo,2023,9 T1,Terns,Oslo,2024,4",
+        ),
+        ("name,season,wins", "Terns,2022,7 Terns,2023,9 Terns,2024,4"),
+        ("id,name,city,coach,wins", "T1,Terns,Oslo,, T1,Terns,,Ada, T1,Terns,Oslo,,4"),
+        ("source,target,season,wins", "Terns,Oslo,2022,7 Terns,Oslo,2023,9 Terns,Oslo,2024,4"),
+    ],
+    ids=["a repeated key", "a repeated name", "rows that fill gaps", "a repeated edge"],
+)
+def test_removing_a_row_keeps_what_other_rows_state(write, tmp_path, header, rows):
+    terns = rows.split()
+    others = [
+        row.replace("T1", t).replace("Terns", t + "s") for t in ("Auk", "Emu") for row in terns
+    ]
+
+    def table(rows):
+        return write("teams.csv", "\n".join([header, *rows]))
+
+    askgraph.index(table(others + terns), updated := tmp_path / "updated")
+    while terns:
+        askgraph.update(updated, remove=table([terns.pop()]))
+        askgraph.index(table(others + terns), tmp_path / "fresh")
+        assert arrays(updated) == arrays(tmp_path / "fresh")
+
+
+def test_an_old_row_can_be_removed_after_its_successor_was_added(write, tmp_path):
+    old, new = (f"id,name,captain\nS1,Heron,{name}\n" for name in ("Ada King", "Alan Holm"))
+    askgraph.index(write("ships.csv", old), updated := tmp_path / "updated")
+    askgraph.update(updated, add=write("ships.csv", new))
+    askgraph.update(updated, remove=write("ships.csv", old))
+    askgraph.index(write("ships.csv", new), tmp_path / "fresh")
+    assert arrays(updated) == arrays(tmp_path / "fresh")
+
+
 def test_updates_at_once_lose_nothing(write, tmp_path):
     askgraph.index(write("g.tsv", BOATS), out := tmp_path / "out")
     with ThreadPoolExecutor(3) as pool:

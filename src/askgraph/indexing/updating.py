@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from askgraph.errors import AskGraphError
+from askgraph.graph.facts import FactTable
 from askgraph.graph.index import INDEX_FORMAT, Index
 from askgraph.graph.options import Options
 from askgraph.graph.remote.address import is_url
@@ -35,15 +36,23 @@ def update_index(folder: Path, add: Sequence[Any], remove: Sequence[Any]) -> Ind
         old = Index.open(folder)
         facts, reading = facts_of(old), Reading.resume(old)
         if remove:
-            removal = Reading.resume(old)
-            unwanted = read_sources(remove, removal)
-            found, missing = remove_facts(facts, unwanted, set(removal.untyped))
-            reading.forget_rows(facts)
-            if missing:
-                log.warning("%d of the %d facts to remove were not there", missing, found + missing)
+            _remove(remove, facts, Reading.resume(old), reading)
         if add:
             facts.extend(read_sources(add, reading))
         if not len(facts):
             raise AskGraphError("the update would leave no facts; delete the index instead")
         write_generation(generation, facts, old.sources + described[: len(add)], reading)
     return Index.open(folder)
+
+
+def _remove(sources: Sequence[Any], facts: FactTable, removal: Reading, reading: Reading) -> None:
+    """The sources have a `removal` reading of their own, so that `reading` gains no rows."""
+    removal.shared_facts = removal.shared_facts.clear()
+    unwanted = read_sources(sources, removal)
+    if len(spared := reading.withdraw(removal.shared_facts)):
+        count, _ = remove_facts(unwanted, FactTable.encode([spared]), set())
+        log.info("%d of the facts to remove stay, because other rows state them too", count)
+    found, missing = remove_facts(facts, unwanted, set(removal.untyped))
+    reading.forget_rows(facts)
+    if missing:
+        log.warning("%d of the %d facts to remove were not there", missing, found + missing)

@@ -67,12 +67,15 @@ def with_heads(holdings: pl.DataFrame, heads: pl.Series) -> pl.DataFrame:
     return holdings.with_columns(head=heads[holdings["row"]]).select(ROLES)
 
 
-def blank_heads(holdings: pl.DataFrame, count: int) -> pl.Series:
-    """A blank node for each of `count` rows, whose id derives from what the row holds."""
+def row_digests(holdings: pl.DataFrame, count: int) -> pl.Series:
+    """For each of `count` rows, a hash of what it holds."""
     content = pl.concat_str("relation", "tail", separator="\t").sort().str.join("\n")
     rows = holdings.group_by("row").agg(content=content)
-    contents = pl.repeat("", count, eager=True).scatter(rows["row"], rows["content"])
-    return f"{BLANK}_:" + number_twins(digests(contents), "-{}")
+    return digests(pl.repeat("", count, eager=True).scatter(rows["row"], rows["content"]))
+
+
+def blank_heads(holdings: pl.DataFrame, count: int) -> pl.Series:
+    return f"{BLANK}_:" + number_twins(row_digests(holdings, count), "-{}")
 
 
 def number_twins(ids: pl.Series, pattern: str) -> pl.Series:

@@ -11,12 +11,14 @@ from typing import Any
 import polars as pl
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.facts import FactTable
+from askgraph.graph.facts import ROLES, FactTable
 from askgraph.graph.index import Index
 from askgraph.graph.options import Options, is_listed
 from askgraph.readers.table_plans import Plan
 
 _LOOKUPS = "lookups.parquet"
+_SHARED = "shared_facts.parquet"
+_NOTHING_SHARED = pl.DataFrame(schema=dict.fromkeys(("row", *ROLES), pl.String))
 
 
 @dataclass
@@ -27,7 +29,8 @@ class Reading:
     `shared_spaces` are the Neo4j id spaces whose ids clash. `kinds` has the kind of each indexed
     relation's tails. `untyped` has the relations whose tails came as bare text, each with its first
     source and that source's separator. `fields` are the properties that were seen. `habits` has
-    the date orders and the decimal marks in which each column was written.
+    the date orders and the decimal marks in which each column was written. `shared_facts` has the
+    facts that several rows may state, once for each such row: an index holds a fact only once.
     """
 
     options: Options = field(default_factory=Options)
@@ -38,6 +41,7 @@ class Reading:
     untyped: dict[str, tuple[str, str]] = field(default_factory=dict)
     fields: set[str] = field(default_factory=set)
     habits: dict[str, list[str]] = field(default_factory=dict)
+    shared_facts: pl.DataFrame = field(default_factory=_NOTHING_SHARED.clone)
     read: list[dict[str, Any]] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
 
@@ -61,6 +65,19 @@ class Reading:
                 hint = f"; did you mean {close[0]!r}?" if close else ""
                 raise AskGraphError(f"no relation or column is called {given!r}{hint}")
 
+    def share(self, holdings: pl.DataFrame, heads: pl.Series, row_ids: pl.Series) -> None:
+        """Note what rows hold about their `heads`, which other rows may state as well."""
+        rows = holdings["row"]
+        facts = holdings.select(
+            row=row_ids[rows], head=heads[rows], relation="relation", tail="tail"
+        )
+        self.shared_facts = pl.concat([self.shared_facts, facts])
+
+    def withdraw(self, removed: pl.DataFrame) -> pl.DataFrame:
+        """Drop the `shared_facts` of removed rows, and return those that other rows still state."""
+        self.shared_facts = self.shared_facts.join(removed, "row", "anti")
+        return removed.join(self.shared_facts, ROLES, "semi")
+
     def forget_rows(self, facts: FactTable) -> None:
         """Drop from the lookups the rows of which nothing is said any more."""
         if self.lookups:
@@ -68,14 +85,15 @@ class Reading:
             self.lookups = {place: rows.filter(is_left) for place, rows in self.lookups.items()}
 
     def save(self, generation: Path | None) -> dict[str, Any]:
-        """Write the lookups, and return the rest for the manifest."""
+        """Write the frames, and return the rest for the manifest."""
         if generation and self.lookups:
             parts = (
                 lookup.with_columns(table=pl.lit(table), column=pl.lit(column)).sort("cell", "term")
                 for (table, column), lookup in sorted(self.lookups.items())
             )
-            pl.concat(parts).write_parquet(content := io.BytesIO())
-            (generation / _LOOKUPS).write_bytes(content.getbuffer())
+            _write_frame(pl.concat(parts), generation / _LOOKUPS)
+        if generation and len(self.shared_facts):
+            _write_frame(self.shared_facts.unique().sort(*ROLES, "row"), generation / _SHARED)
         return {
             "plans": {name: asdict(plan) for name, plan in self.plans.items()},
             "shared_spaces": sorted(self.shared_spaces),
@@ -100,4 +118,12 @@ class Reading:
             lookups = pl.read_parquet(path.read_bytes())
             parts = lookups.partition_by("table", "column", as_dict=True, include_key=False)
             reading.lookups = {(table, column): part for (table, column), part in parts.items()}
+        if index.generation and (path := index.generation / _SHARED).exists():
+            reading.shared_facts = pl.read_parquet(path.read_bytes())
         return reading
+
+
+def _write_frame(frame: pl.DataFrame, path: Path) -> None:
+    """Python writes the file, so that a full disk is an `OSError`."""
+    frame.write_parquet(content := io.BytesIO())
+    path.write_bytes(content.getbuffer())
