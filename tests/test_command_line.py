@@ -68,6 +68,9 @@ def test_predict_and_evaluate(cli, space_index, write, tmp_path):
         (["ask", "{index}", TITAN, "--topic", "x"], "'x' is not the id"),
         (["ask", "{index}", TITAN, "--model", "{index}"], "is not an askgraph model"),
         (["evaluate", "--graph", "{index}", "--questions", "q.csv"], "q.csv: No such file"),
+        (["ask", "--graph", "{index}", TITAN], "askgraph ask GRAPH ..."),
+        (["serve", "--graph={index}"], "askgraph serve GRAPH ..."),
+        (["evaluate", "{index}", "--questions", "q.csv"], "askgraph evaluate --graph GRAPH ..."),
     ],
 )
 def test_bad_input_gets_one_line(cli, space_index, arguments, message):

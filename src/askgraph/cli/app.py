@@ -2,11 +2,13 @@
 
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from askgraph.api.sources import local_path
+from askgraph.errors import AskGraphError
 
 app = typer.Typer(
     help="Ask your own knowledge graph a question in English.",
@@ -29,6 +31,24 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+class GraphCommand(TyperCommand):
+    """Some commands take GRAPH first and others after --graph, so a mix-up is shown the form."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        is_option = any("--graph" in parameter.opts for parameter in self.params)
+        if is_option:
+            given, left_over, _ = self.make_parser(ctx).parse_args(list(args))
+            is_mixed_up = bool(left_over) and "graph" not in given and "help" not in given
+        else:
+            is_mixed_up = any(argument.partition("=")[0] == "--graph" for argument in args)
+        if is_mixed_up:
+            place, form = ("after", "--graph GRAPH") if is_option else ("without", "GRAPH")
+            raise AskGraphError(
+                f"{self.name} takes the graph {place} --graph: {ctx.command_path} {form} ..."
+            )
+        return super().parse_args(ctx, args)
 
 
 _GRAPH_HELP = "An index folder; or a source file or SPARQL endpoint, to index into the cache."

@@ -8,7 +8,7 @@ import typer
 
 from askgraph.api import sources as api
 from askgraph.cli import graph_display
-from askgraph.cli.app import GraphArgument, JsonOption, app
+from askgraph.cli.app import GraphArgument, GraphCommand, JsonOption, app
 from askgraph.errors import AskGraphError
 from askgraph.escaping import printable
 from askgraph.graph.options import FIELD_OPTIONS, Options
@@ -72,7 +72,7 @@ def _report(details: dict[str, Any], outcome: str) -> None:
     typer.echo(printable(outcome))
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def info(graph: GraphArgument, as_json: JsonOption = False) -> None:
     """Show what a graph holds, and how its sources were understood."""
     loaded = api.load(graph)
@@ -80,7 +80,7 @@ def info(graph: GraphArgument, as_json: JsonOption = False) -> None:
     typer.echo(json.dumps(details) if as_json else graph_display.describe_graph(details))
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def export(
     graph: GraphArgument, out: Annotated[Path, typer.Option(help="The .nt or .nt.gz to write.")]
 ) -> None:

@@ -12,6 +12,7 @@ from askgraph.cli import display
 from askgraph.cli.app import (
     DeviceOption,
     GraphArgument,
+    GraphCommand,
     GraphOption,
     JsonOption,
     ModelOption,
@@ -27,7 +28,7 @@ from askgraph.training.presets import PRESETS, choose_settings
 _ERRORS_SHOWN = 5
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def ask(
     graph: GraphArgument,
     question: Annotated[
@@ -62,7 +63,7 @@ def ask(
         typer.echo(reply(question))
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def predict(
     questions: QuestionsOption,
     out: Annotated[Path, typer.Option(help="The .jsonl file to write, or a .tsv of verdicts.")],
@@ -83,7 +84,7 @@ def predict(
     typer.echo(f"Wrote {out}" + (f'; rows with an "error": {len(errors):,}' if errors else ""))
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def evaluate(
     questions: QuestionsOption,
     graph: GraphOption = None,
@@ -112,7 +113,7 @@ def compare(
     typer.echo(json.dumps(comparison) if as_json else display.describe_comparison(comparison))
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def train(
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     questions: Annotated[Path | None, typer.Option(help="Without any, it writes its own.")] = None,

@@ -6,12 +6,19 @@ from typing import Annotated
 
 import typer
 
-from askgraph.cli.app import GraphArgument, ModelOption, SynonymsOption, WorkersOption, app
+from askgraph.cli.app import (
+    GraphArgument,
+    GraphCommand,
+    ModelOption,
+    SynonymsOption,
+    WorkersOption,
+    app,
+)
 from askgraph.extras import needs_extra
 from askgraph.pipeline.batch import available_cores
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def serve(
     graph: GraphArgument,
     model: ModelOption = None,
@@ -46,7 +53,7 @@ def serve(
     server.serve(pool, access, port, feedback_file(graph, feedback) if teach else None)
 
 
-@app.command()
+@app.command(cls=GraphCommand)
 def mcp(graph: GraphArgument, model: ModelOption = None, synonyms: SynonymsOption = None) -> None:
     """Serve an agent over the Model Context Protocol, on standard input and output."""
     with needs_extra("mcp"):
