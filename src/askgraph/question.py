@@ -1,3 +1,5 @@
+"""A question, and what a file may bring with it."""
+
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -115,7 +117,7 @@ class Question:
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise AskGraphError(f"a question's text is a str, not {type(self.text).__name__}")
-        object.__setattr__(self, "text", _encodable(self.text))
+        object.__setattr__(self, "text", encodable(self.text))
         object.__setattr__(self, "candidates", _as_names(self.candidates, "a candidate"))
         for name, item in (("answers", "an answer"), ("topics", "a topic")):
             if (ids := getattr(self, name)) is not None:
@@ -151,9 +153,9 @@ class Question:
         return words
 
 
-def _encodable(text: str) -> str:
-    """A command line in another encoding yields lone surrogates, which JSON cannot hold."""
-    return text.encode(errors="replace").decode()
+def encodable(text: str) -> str:
+    """Without lone surrogates, which UTF-8 cannot hold but a command line or JSON can yield."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _as_names(given: object, item: str) -> tuple[str, ...]:
@@ -162,4 +164,4 @@ def _as_names(given: object, item: str) -> tuple[str, ...]:
     for name in names:
         if not isinstance(name, str | Number | date):
             raise AskGraphError(f"{item} is an id or a name, not {repr(name)[:60]}")
-    return tuple(_encodable(str(name)) for name in names)
+    return tuple(encodable(str(name)) for name in names)

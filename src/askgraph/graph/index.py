@@ -4,7 +4,6 @@ Nodes are numbered in the order of their terms.
 """
 
 import json
-from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import filterfalse, islice
@@ -101,7 +100,7 @@ class Index(Adjacency):
     def find(self, identifier: str) -> list[int]:
         found = (self.nodes.number(kind + identifier) for kind in (ENTITY, BLANK))
         nodes = [node for node in found if node is not None]
-        node = bisect_left(self._terms, LITERAL + identifier + TAG)
+        node = self._terms.place(LITERAL + identifier + TAG)
         while node < len(self._terms) and term_id(self._terms[node]) == identifier:
             nodes.append(node)
             node += 1

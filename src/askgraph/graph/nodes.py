@@ -7,6 +7,7 @@ values        [literals that open with a digit or a sign], which follow `first_v
 
 from bisect import bisect_left
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from askgraph.graph.terms import ENTITY, name_from_id, term_id
 
 FROM_ID = -1
 BLOCK_STRINGS = 32
+_CACHED_PROBES = 1 << 14
 
 
 class Strings:
@@ -25,6 +27,7 @@ class Strings:
     def __init__(self, arrays: Mapping[str, Array] | ArrayStore, name: str) -> None:
         self.arrays = [arrays[f"{name}_{part}"] for part in ("bytes", "offsets", "shared")]
         self._bytes, self._offsets, self._shared = (array.data for array in self.arrays)
+        self._probe = lru_cache(_CACHED_PROBES)(self.__getitem__)
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -37,6 +40,10 @@ class Strings:
             return text
         start = offsets[number - place]
         return str(data[start : start + self._shared[block]], "ascii") + text
+
+    def place(self, text: str) -> int:
+        """Where `text` belongs among sorted strings. Searches share their first probes."""
+        return bisect_left(range(len(self)), text, key=self._probe)
 
 
 class Nodes:
@@ -51,7 +58,7 @@ class Nodes:
         self.first_literal = len(self._name_bounds) - 1
 
     def number(self, term: str) -> int | None:
-        node = bisect_left(self.terms, term)
+        node = self.terms.place(term)
         return node if node < len(self.terms) and self.terms[node] == term else None
 
     def names(self, node: int) -> list[str]:

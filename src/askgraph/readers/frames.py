@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from askgraph.errors import AskGraphError
+from askgraph.question import encodable
 from askgraph.readers.delimited import column_name
 from askgraph.readers.files import check_expansion, open_bytes, plain_name
 from askgraph.readers.sheets import Sheet, frame_sheet, table_name
@@ -33,7 +34,7 @@ def cell_text(value: Any) -> str | None:
         case None:
             return None
         case str():
-            return value.encode(errors="replace").decode()
+            return encodable(value)
         case bool():
             return str(value).lower()
         case float():

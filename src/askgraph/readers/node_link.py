@@ -112,18 +112,26 @@ def read_graphml(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
             raise AskGraphError(f"{path}: not XML ({error})") from None
     if root.find(".//{*}hyperedge") is not None:
         raise AskGraphError(f"{path}: hyperedges are not supported")
-    keys = {key.get("id"): key for key in root.iterfind("{*}key")}
-
-    def properties(element: ElementTree.Element, kind: str) -> dict[str, str | None]:
-        found = {
-            key.get("attr.name", identifier or ""): key.findtext("{*}default")
+    keys = {key.get("id", ""): key for key in root.iterfind("{*}key")}
+    names = {identifier: key.get("attr.name", identifier) for identifier, key in keys.items()}
+    defaults = {
+        kind: {
+            names[identifier]: key.findtext("{*}default")
             for identifier, key in keys.items()
             if key.get("for", "all") in (kind, "all") and len(key)
         }
-        for data in element.iterfind("{*}data"):
+        for kind in ("node", "edge")
+    }
+
+    def properties(element: ElementTree.Element, kind: str) -> dict[str, str | None]:
+        found = defaults[kind].copy()
+        # Faster than a path with a wildcard, which is matched in Python.
+        for data in element:
+            if data.tag.rpartition("}")[2] != "data":
+                continue
             identifier = data.get("key", "")
             if not len(data):
-                found[keys.get(identifier, data).get("attr.name", identifier)] = data.text
+                found[names.get(identifier) or data.get("attr.name", identifier)] = data.text
             # yEd keeps the label inside its drawing instructions.
             elif label := data.findtext(f".//{{*}}{kind.title()}Label"):
                 found["label"] = label

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from bisect import bisect_left
 from functools import lru_cache
 
 import numpy as np
@@ -21,7 +20,7 @@ class Numbering:
         self.indexed = len(nodes.terms)
         self._nodes, self._degrees = nodes, degrees
         self._links: dict[str, int | None] = {r.id: 2 * n for n, r in enumerate(schema.relations)}
-        self._first_entity = bisect_left(nodes.terms, ENTITY)
+        self._first_entity = nodes.terms.place(ENTITY)
         self._new_terms: list[str] = []
         self._new_nodes: dict[str, int] = {}
         self._lock = threading.Lock()
