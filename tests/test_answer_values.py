@@ -5,11 +5,11 @@ from datetime import date
 
 import polars as pl
 import pytest
+from source_facts import read_facts
 
 import askgraph
 from askgraph import AskGraphError, Question
 from askgraph.readers.questions import read_questions
-from askgraph.readers.sources import read_facts
 
 TURTLE = """@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 <Tern> <launched> "1990-03-04"^^xsd:date ; <length> 12.5 ; <weight> 1250.5 ; <motto> "1 May 2001" .

@@ -11,13 +11,13 @@ import pytest
 import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from source_facts import read_facts
 
 import askgraph
 from askgraph import AskGraphError
 from askgraph.graph.build import index_in_memory
 from askgraph.graph.terms import BASE, literal, term_id
 from askgraph.readers import delimited, files
-from askgraph.readers.sources import read_facts
 
 TRIPLES = [("Ada", "wrote", "Notes"), ("007", "is", "NA"), ("Zoë", "knows", "null")]
 NEPTUNE = {

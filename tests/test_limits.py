@@ -8,10 +8,10 @@ import sys
 
 import pytest
 import xlsxwriter
+from source_facts import read_facts
 
 from askgraph import AskGraphError
 from askgraph.readers.nested import MAX_DEPTH, check_turtle
-from askgraph.readers.sources import read_facts
 
 CAPPED_READER = """
 import json, pathlib, resource, sys
@@ -19,11 +19,15 @@ resource.setrlimit(resource.RLIMIT_DATA, (768 << 20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 from askgraph import AskGraphError
 from askgraph.readers.questions import read_questions
-from askgraph.readers.sources import read_facts
+from askgraph.readers.reading import Reading
+from askgraph.readers.sources import read_sources
 refusals = {}
 for path in pathlib.Path(sys.argv[1]).iterdir():
     try:
-        read_questions(path)[0].words() if "question" in path.name else read_facts([path])
+        if "question" in path.name:
+            read_questions(path)[0].words()
+        else:
+            read_sources([path], Reading())
     except AskGraphError as error:
         refusals[path.name] = str(error)
 print(json.dumps(refusals))

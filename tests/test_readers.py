@@ -4,11 +4,11 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from source_facts import read_facts
 
 from askgraph import AskGraphError, Question
 from askgraph.graph.terms import term_id
 from askgraph.readers.questions import read_questions
-from askgraph.readers.sources import read_facts
 
 FACTS = {("Ada", "wrote", "Notes, Part 1"), ("007", "is", "NA"), ("Zoë", "knows", "null")}
 TSV = "Ada\twrote\tNotes, Part 1\n007\tis\tNA\nZoë\tknows\tnull\n"

@@ -4,12 +4,12 @@ from random import Random
 import polars as pl
 import pytest
 import xlsxwriter
+from source_facts import read_facts
 
 import askgraph
 from askgraph import AskGraphError, Options
 from askgraph.graph.terms import term_id
 from askgraph.indexing.opening import open_graph
-from askgraph.readers.sources import read_facts
 
 SHOP = {
     "customers": "id,Company Name,city,tags\n1,Tern Yards,Oslo,boats;repairs\n"

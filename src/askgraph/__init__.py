@@ -1,18 +1,15 @@
 """Ask your own knowledge graph a question in English."""
 
-from askgraph.api.contents import Entity
 from askgraph.api.graph import Graph, compare
 from askgraph.api.sources import index, load, update
 from askgraph.errors import AskGraphError
 from askgraph.graph.options import Options
-from askgraph.pipeline.result import Answer, Checked, Result
+from askgraph.pipeline.result import Answer, Result
 from askgraph.question import Question
 
 __all__ = [
     "Answer",
     "AskGraphError",
-    "Checked",
-    "Entity",
     "Graph",
     "Options",
     "Question",

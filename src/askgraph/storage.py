@@ -45,7 +45,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("wb") as file:
             yield file
-        _sync(draft)
+        sync(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -94,7 +94,7 @@ class FolderFormat:
                 pointer = {"version": self.version, "generation": generation.name, "files": files}
                 draft.write_text(json.dumps(pointer, indent=1) + "\n")
                 for path in (*generation.iterdir(), generation):
-                    _sync(path)
+                    sync(path)
             except BaseException as error:
                 shutil.rmtree(generation, ignore_errors=True)
                 if isinstance(error, OSError):
@@ -104,7 +104,7 @@ class FolderFormat:
                     ) from None
                 raise
             draft.replace(self.pointer(folder))
-            _sync(folder)
+            sync(folder)
             _remove_generations(folder, keep=generation.name)
 
     def _remove_unfinished(self, folder: Path) -> None:
@@ -175,7 +175,8 @@ def _known_checksum(path: Path) -> str:
     return found
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
+    """Put a file, or a folder's list of names, on the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

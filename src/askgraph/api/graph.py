@@ -1,6 +1,5 @@
 """Asking, scoring and training."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -20,7 +19,6 @@ from askgraph.pipeline.result import Result
 from askgraph.pipeline.submission import answer_flags, write_submission
 from askgraph.progress import track
 from askgraph.question import Question
-from askgraph.readers.files import read_text
 from askgraph.readers.questions import read_questions, record_question
 from askgraph.storage import replacing
 from askgraph.training.presets import PRESETS, choose_settings
@@ -191,12 +189,9 @@ def compare(questions: Questions, first: PathName, second: PathName) -> Report:
 
     listed = _as_questions(questions)
     require_answers(listed)
-    sides = [significance.read_outcomes(Path(path), listed) for path in (first, second)]
-    lines = (line for path in (first, second) for line in read_text(Path(path)).split("\n"))
-    rows = map(json.loads, filter(str.strip, lines))
-    nodes = (node for row in rows for node in (*row["answers"], *row["candidates"][:1]))
-    labelled_ids = ((node["id"], node.get("label", "")) for node in nodes)
-    return significance.compare(as_predicted(listed, labelled_ids), *sides)
+    before, labels = significance.read_outcomes(Path(first), listed)
+    after, more_labels = significance.read_outcomes(Path(second), listed)
+    return significance.compare(as_predicted(listed, labels | more_labels), before, after)
 
 
 def _as_question(question: Question | str) -> Question:

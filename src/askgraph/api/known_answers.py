@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -37,11 +37,8 @@ def as_in_graph(
     return settled
 
 
-def as_predicted(
-    questions: Sequence[Question], labelled: Iterable[tuple[str, str]]
-) -> list[Question]:
+def as_predicted(questions: Sequence[Question], labels: Mapping[str, str]) -> list[Question]:
     """Without a graph, only the ids and labels that were predicted are known."""
-    labels = dict(labelled)
     called: dict[tuple[str, ...], list[str]] = {}
     for identifier, label in labels.items():
         called.setdefault(tuple(fold_words(label)), []).append(identifier)

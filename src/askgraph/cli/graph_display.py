@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from askgraph.cli.display import table
+from askgraph.cli.tables import table
 from askgraph.escaping import printable
 
 _RELATIONS_SHOWN = 50

@@ -8,7 +8,7 @@ import typer
 
 from askgraph.api.graph import compare as compare_predictions
 from askgraph.api.sources import load
-from askgraph.cli import display
+from askgraph.cli import display, tables
 from askgraph.cli.app import (
     DeviceOption,
     GraphArgument,
@@ -98,7 +98,7 @@ def evaluate(
     report = load(graph, model=model, synonyms=synonyms, device=device).evaluate(
         questions, workers=workers or available_cores()
     )
-    typer.echo(json.dumps(report) if as_json else display.describe_report(report))
+    typer.echo(json.dumps(report) if as_json else tables.describe_report(report))
 
 
 @app.command()
@@ -110,7 +110,7 @@ def compare(
 ) -> None:
     """Test whether two prediction files differ by more than chance."""
     comparison = compare_predictions(questions, first, second)
-    typer.echo(json.dumps(comparison) if as_json else display.describe_comparison(comparison))
+    typer.echo(json.dumps(comparison) if as_json else tables.describe_comparison(comparison))
 
 
 @app.command(cls=GraphCommand)

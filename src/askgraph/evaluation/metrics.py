@@ -69,7 +69,7 @@ def require_answers(questions: Iterable[Question]) -> None:
     for question in questions:
         if question.answers is None and not question.error:
             raise AskGraphError(
-                f'question {question.id or question.text!r} has no "answers"; '
+                f'{question.mention()} has no "answers"; '
                 "give an empty list where the graph holds none"
             )
 

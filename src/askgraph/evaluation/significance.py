@@ -13,9 +13,11 @@ from askgraph.question import Question
 from askgraph.readers.files import line_error, read_text
 
 
-def read_outcomes(path: Path, questions: Sequence[Question]) -> list[Outcome]:
-    """Each question's prediction, by id. One that is absent counts as missed."""
-    outcomes = {}
+def read_outcomes(
+    path: Path, questions: Sequence[Question]
+) -> tuple[list[Outcome], dict[str, str]]:
+    """Each question's prediction, missed if its id is absent, and the labels of what they name."""
+    outcomes, labels = {}, {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             if line.strip():
@@ -23,11 +25,14 @@ def read_outcomes(path: Path, questions: Sequence[Question]) -> list[Outcome]:
                 top = next((candidate["id"] for candidate in row["candidates"]), None)
                 shown = [answer["id"] for answer in row["answers"]]
                 outcomes[row["id"]] = Outcome(shown, top=top, error=row.get("error"))
+                for node in (*row["answers"], *row["candidates"][:1]):
+                    labels[node["id"]] = node.get("label", "")
         except (ValueError, KeyError, TypeError) as error:
             raise line_error(path, number, f"not a prediction ({error!r})") from None
     if not any(question.id in outcomes for question in questions):
         raise AskGraphError(f"{path}: none of its ids is in the question file")
-    return [outcomes.get(question.id, Outcome(error="no prediction")) for question in questions]
+    missed = Outcome(error="no prediction")
+    return [outcomes.get(question.id, missed) for question in questions], labels
 
 
 def compare(

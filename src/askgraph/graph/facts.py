@@ -79,12 +79,6 @@ class FactTable:
         filled = sorted(relation for relation, pairs in self.pairs.items() if pairs.size)
         self.pairs = {relation: numbers[self.pairs.pop(relation)] for relation in filled}
 
-    def decode(self) -> pl.DataFrame:
-        heads, tails = np.concatenate(list(self.pairs.values()), 1)
-        sizes = [pairs.shape[1] for pairs in self.pairs.values()]
-        relations = pl.Series(list(self.pairs))[np.arange(len(sizes)).repeat(sizes)]
-        return pl.DataFrame(dict(zip(ROLES, (self.terms[heads], relations, self.terms[tails]))))
-
 
 def _evened(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Each batch costs a pass over the recent terms, so small ones are joined."""

@@ -10,9 +10,10 @@ from askgraph.graph.build import fill_generation, index_in_memory
 from askgraph.graph.facts import FactTable
 from askgraph.graph.index import INDEX_FORMAT, Index
 from askgraph.graph.options import Options
+from askgraph.indexing.changes import thin_out
 from askgraph.indexing.origins import describe_sources, endpoint_among
 from askgraph.readers.reading import Reading
-from askgraph.readers.sources import read_sources, thin_out
+from askgraph.readers.sources import read_sources
 
 
 def build_index(

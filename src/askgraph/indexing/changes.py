@@ -1,13 +1,18 @@
-"""Taking an index back to its facts, to change or to export them."""
+"""Taking an index back to its facts, and dropping some of them."""
+
+import zlib
 
 import numpy as np
 import polars as pl
 
+from askgraph.errors import AskGraphError
 from askgraph.graph.arrays import pack_pairs
 from askgraph.graph.facts import FactTable
 from askgraph.graph.index import Index
+from askgraph.graph.name_fields import CERTAIN_ROLES, name_role
+from askgraph.graph.options import Options
 from askgraph.graph.string_blocks import string_batches
-from askgraph.graph.terms import LITERAL, TAG
+from askgraph.graph.terms import LITERAL, TAG, term_id
 
 
 def terms_of(index: Index) -> pl.Series:
@@ -41,6 +46,22 @@ def remove_facts(facts: FactTable, unwanted: FactTable, untyped: set[str]) -> tu
         found, missing = found + count, missing + len(asked) - count
         facts.pairs[relation] = pairs[:, ~np.isin(stored, wanted)]
     return found, missing
+
+
+def thin_out(table: FactTable, percent: int, options: Options) -> None:
+    """Keep every name, and the other facts whose checksum is under `percent`."""
+    if not 0 < percent <= 100:
+        raise AskGraphError(f"the percentage of facts to keep is 1 to 100, not {percent}")
+    if percent == 100:
+        return
+    ids = list(map(term_id, table.terms))
+    for relation, pairs in table.pairs.items():
+        if name_role(relation, options) not in CERTAIN_ROLES:
+            facts = (f"{ids[head]}\t{relation}\t{ids[tail]}" for head, tail in pairs.T.tolist())
+            kept = [zlib.crc32(fact.encode()) % 100 < percent for fact in facts]
+            table.pairs[relation] = pairs[:, kept]
+    if not len(table):
+        raise AskGraphError(f"no facts are left at {percent}%")
 
 
 def _numbered(terms: pl.Series) -> pl.DataFrame:

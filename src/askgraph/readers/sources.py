@@ -1,7 +1,6 @@
 """Choosing a reader for each source."""
 
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,9 +12,6 @@ from pyoxigraph import RdfFormat
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.facts import FactTable
-from askgraph.graph.name_fields import CERTAIN_ROLES, name_role
-from askgraph.graph.options import Options
-from askgraph.graph.terms import term_id
 from askgraph.readers.delimited import header_name
 from askgraph.readers.files import NotAGraphError, format_suffix, open_bytes, plain_name
 from askgraph.readers.folders import TEXT_SUFFIXES, check_suffix, files_in
@@ -40,11 +36,6 @@ from askgraph.readers.triples import read_triples, settle_tails
 
 _QUESTION_COLUMNS = {"question", "rawquestion"}
 _XML_OPENING = re.compile(rb"\s*<(\?xml|!|[\w:]+\s+xmlns)")
-
-
-def read_facts(sources: Sequence[Any], options: Options | None = None) -> pl.DataFrame:
-    """All the sources' facts: head and tail as terms, and the relation's id."""
-    return read_sources(sources, Reading(options or Options())).decode()
 
 
 def read_sources(sources: Sequence[Any], reading: Reading) -> FactTable:
@@ -193,19 +184,3 @@ def _rdf_syntax(path: Path) -> RdfFormat | None:
     if root != "RDF" and suffix != ".rdf":
         raise NotAGraphError(path, f"the XML is <{root}>, not RDF/XML or GraphML")
     return RdfFormat.RDF_XML
-
-
-def thin_out(table: FactTable, percent: int, options: Options) -> None:
-    """Keep every name, and the other facts whose checksum is under `percent`."""
-    if not 0 < percent <= 100:
-        raise AskGraphError(f"the percentage of facts to keep is 1 to 100, not {percent}")
-    if percent == 100:
-        return
-    ids = list(map(term_id, table.terms))
-    for relation, pairs in table.pairs.items():
-        if name_role(relation, options) not in CERTAIN_ROLES:
-            facts = (f"{ids[head]}\t{relation}\t{ids[tail]}" for head, tail in pairs.T.tolist())
-            kept = [zlib.crc32(fact.encode()) % 100 < percent for fact in facts]
-            table.pairs[relation] = pairs[:, kept]
-    if not len(table):
-        raise AskGraphError(f"no facts are left at {percent}%")

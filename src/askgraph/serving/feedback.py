@@ -9,7 +9,7 @@ from pathlib import Path
 import orjson
 
 from askgraph.errors import AskGraphError
-from askgraph.storage import cache_folder
+from askgraph.storage import cache_folder, sync
 
 _OPENING = b'{"question":"'
 
@@ -42,11 +42,7 @@ def append_lesson(path: Path, question: str, fields: Mapping[str, object]) -> No
         except OSError:
             file.truncate(size)
             raise
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    sync(path.parent)
 
 
 def _finish_last_line(file: FileIO) -> None:

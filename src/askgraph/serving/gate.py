@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from askgraph.escaping import printable
+from askgraph.question import encodable
 from askgraph.serving.access import Access
 from askgraph.serving.forms import MAX_BODY_BYTES
 from askgraph.serving.metrics import Metrics
@@ -25,8 +26,7 @@ _SAFE_HEADERS = [
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    encodable = message.encode(errors="replace").decode()
-    return JSONResponse({"error": printable(encodable)}, status, headers)
+    return JSONResponse({"error": printable(encodable(message))}, status, headers)
 
 
 @dataclass
