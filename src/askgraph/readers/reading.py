@@ -93,7 +93,7 @@ class Reading:
             )
             _write_frame(pl.concat(parts), generation / _LOOKUPS)
         if generation and len(self.shared_facts):
-            _write_frame(self.shared_facts.unique().sort(*ROLES, "row"), generation / _SHARED)
+            _write_frame(self.shared_facts, generation / _SHARED)
         return {
             "plans": {name: asdict(plan) for name, plan in self.plans.items()},
             "shared_spaces": sorted(self.shared_spaces),
