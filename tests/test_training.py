@@ -134,3 +134,14 @@ def test_the_loss_stays_positive_however_sure_the_spans_are(space_index):
     network = import_network(model.parts, model.clue_weights).eval()
     network.words.register_forward_hook(lambda _, __, out: (*out[:2], out[2] + 500))
     assert loss(network, collate([example], relations)).item() >= 0
+
+
+def test_a_few_corrections_leave_other_questions_as_they_were(space, examples, tmp_path):
+    corrections = [
+        {"question": "What is the girth of Titan?", "answers": ["2575"]},
+        {"question": "Who gets the credit for Triton?", "answers": ["William Lassell"]},
+    ]
+    trained = space.train(corrections, tmp_path / "model")
+    before, after = (g.evaluate(examples / "questions.jsonl")["all"] for g in (space, trained))
+    assert trained.evaluate(corrections)["all"]["hits@1"] == 100
+    assert after["correct"] >= before["correct"] - 4

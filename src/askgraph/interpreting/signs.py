@@ -44,7 +44,7 @@ SIGN_WEIGHTS = {
     # Of the query's shape.
     "everything": -5.0,  # it starts from no mention
     "further_branches": 3.4,  # of those that are surely mentions
-    "hub": -0.8,  # a well-connected name has some relation for any question
+    "hub": -0.8,  # a well-connected name has some relation for any question, if not by name
     "same_hop_twice": -2.0,  # other than from part to whole
     "generations": 2.0,  # the same, for a word such as "grandmother"
     "unmarked_turn": -3.0,  # there and back, with no word such as "same" or "fellow"
@@ -79,7 +79,7 @@ _NAMING = OPENERS | {"stand", "stands", "mean", "means", "refer", "refers", "sho
 _STRONGEST = 8.0
 _SURE = -1.5
 _USUAL_TIES = 3
-_USUAL_DEGREE = 20
+_USUAL_DEGREE, _HIGHEST_DEGREE = 20, 400
 _OF_TIME = ("old", "eld", "young", "new", "recent", "first", "last", "earl", "lat", "soon", "final")
 _OF_EITHER = ("most", "least", "top", "max", "min", "high", "low")
 
@@ -122,7 +122,7 @@ class SignReader:
         hops = tuple([hop for branch in branches for hop in branch.chain])
         signs |= wording.of_hops(hops, "like_asked" in signs)
         if (anchor := branches[0].anchor) is not None:
-            signs["hub"] = self._fame(anchor)
+            signs["hub"] = self._fame(anchor) * (1 - signs["name_said"])
         if form == Form.COUNT and read.computed:
             signs["counted"] = 1
         if read.is_vacant:
@@ -165,9 +165,8 @@ class SignReader:
 
     def _fame(self, node: int) -> float:
         if node not in self._fames:
-            self._fames[node] = log(
-                1 + self._graph.degrees(np.array([node])).item() / _USUAL_DEGREE
-            )
+            degree = min(self._graph.degrees(np.array([node])).item(), _HIGHEST_DEGREE)
+            self._fames[node] = log(1 + degree / _USUAL_DEGREE)
         return self._fames[node]
 
     def _turns(self, branch: Branch) -> bool:

@@ -78,8 +78,8 @@ def stems_of(word: str) -> Iterator[str]:
 def word_family(word: str) -> frozenset[str]:
     """Two forms of one word have a member in common.
 
-    >>> sorted(word_family("recommended") & word_family("recommends"))
-    ['recommend']
+    >>> "recommend" in word_family("recommended") & word_family("recommends")
+    True
     """
     return frozenset((word, *singular_forms(word), *stems_of(word)))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -57,9 +57,11 @@ def look_up(
         for base in (base_forms if (start, end) in likely else singular_forms)(pieces[end - 1]):
             keys.append(opening + base)
             spans.append((start, end))
-    for start, end in likely if "and" in pieces else ():
-        if "and" in pieces[start + 1 : end - 1]:  # for "&", which is no word
-            keys.append("".join(piece for piece in pieces[start:end] if piece != "and"))
+    # A name may have "&", which is no word.
+    for middle in (n for n, piece in enumerate(pieces) if piece == "and"):
+        starts, ends = range(max(middle - 2, 0), middle), range(middle + 2, len(pieces) + 1)[:3]
+        for start, end in product(starts, ends):
+            keys.append("".join(pieces[start:middle] + pieces[middle + 1 : end]))
             spans.append((start, end))
     for position, entries in graph.named(keys):
         if position < written:

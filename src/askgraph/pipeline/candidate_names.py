@@ -1,12 +1,19 @@
 """Which nodes a candidate's id or name may mean."""
 
+import re
 from collections.abc import Mapping
+
+import numpy as np
 
 from askgraph.graph.backend import Backend
 from askgraph.graph.name_keys import Form, join_key
+from askgraph.graph.terms import LITERAL
+from askgraph.linking.cues import is_cue_word
+from askgraph.linking.quantities import Quantity, find_quantities
 from askgraph.question import as_number, by_value
 from askgraph.text import fold_words
 
+_TITLES = ("dr", "prof", "professor", "sir", "dame", "mr", "mrs", "ms", "rev")
 _TRUTH = {"yes": "true", "no": "false"}
 
 
@@ -17,7 +24,24 @@ def value_key(text: str) -> str:
     (True, 'true')
     """
     folded = text.strip().casefold()
-    return _TRUTH.get(folded) or by_value(folded)
+    return _TRUTH.get(folded) or by_value(_as_stored(folded))
+
+
+def _as_stored(text: str) -> str:
+    """
+    >>> _as_stored("8 March 2022"), _as_stored("£71,000"), _as_stored("eight"), _as_stored("8 km")
+    ('2022-03-08', '71000', '8', '8 km')
+    """
+    bare = text.strip("$£€ ")
+    if not any(map(is_cue_word, words := fold_words(bare))):
+        return text
+    match find_quantities(bare, words):
+        case [Quantity((0, end), number, period, None, "")] if end == len(words):
+            if number is not None:
+                return f"{number:.15g}"
+            year, month, day = re.findall(r"\d+(?=\.)|\d\d", f"{period[0]:.4f}" if period else "")
+            return text if day == "00" else f"{year}-{month}-{day}"
+    return text
 
 
 def nodes_called(graph: Backend, name: str, aliases: Mapping[str, str]) -> list[int]:
@@ -36,4 +60,17 @@ def nodes_called(graph: Backend, name: str, aliases: Mapping[str, str]) -> list[
     nodes = [*graph.find(name), *named, *(graph.find(learned)[:1] if learned else ())]
     if not nodes and as_number(name) is None:
         nodes = [entry[0] for entry in entries if entry[1] == Form.SHORTENED]
-    return list(dict.fromkeys(nodes))
+        nodes += [e[0] for e in entries if e[1] == Form.PART and _is_titled(graph, e[0], words)]
+    return list(dict.fromkeys(nodes or graph.find(_as_stored(name))))
+
+
+def _is_titled(graph: Backend, node: int, words: list[str]) -> bool:
+    return [word for word in fold_words(graph.describe(node)[1]) if word not in _TITLES] == words
+
+
+def is_only_a_name(graph: Backend, node: int) -> bool:
+    """A name is a node too, but no question leads to it or from it."""
+    if graph.term(node)[0] != LITERAL:
+        return False
+    links = graph.outline.links(np.array([node])).tolist()
+    return bool(links) and all(graph.schema.relations[link >> 1].gives_names for link in links)

@@ -13,6 +13,7 @@ from askgraph.interpreting.interpreter import Interpreter, Rows, Search
 from askgraph.linking.linker import Linker, Mentions
 from askgraph.linking.readings import Reading, Span
 from askgraph.linking.segmenting import Segmented
+from askgraph.pipeline.candidate_names import is_only_a_name
 from askgraph.pipeline.model import Model
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs, mark_row
@@ -63,7 +64,10 @@ class Context:
 
     def topic_nodes(self, question: Question) -> list[int]:
         """Retrieved subgraphs often lack one of their topics, so for them one is enough."""
-        found = {topic: self.graph.find(topic)[:1] for topic in question.topics}
+        found = {
+            topic: [n for n in self.graph.find(topic)[:1] if not is_only_a_name(self.graph, n)]
+            for topic in question.topics
+        }
         nodes = [node for listed in found.values() for node in listed]
         if len(nodes) < len(found) and not (nodes and question.facts):
             unknown = next(topic for topic in found if not found[topic])

@@ -22,6 +22,8 @@ from askgraph.text import FUNCTION_WORDS, fold_words
 
 _WEIGHT = 8.0
 _SUREST = 0.9999
+# One that is further behind the best cannot win, and is not read.
+_CONTENDER_SHARE = 0.003
 _ALL_LAYERS = 6
 _MAX_WORDS = 40
 _PATHS_READ = 4
@@ -40,7 +42,8 @@ class Plausibility:
         self, graph: Backend, searched: Result, candidates: Sequence[Candidate], scores: Scores
     ) -> Scores:
         """Shift the odds between candidates. One as plausible as the likely ones keeps its own."""
-        if len(candidates) < 2 or not scores.any():
+        close = np.flatnonzero(scores > _CONTENDER_SHARE * scores.max(initial=0))
+        if len(close) < 2:
             return scores
         named = fold_words(searched.topic.mention) if searched.topic else []
         words = [word for word in fold_words(searched.question) if word not in named]
@@ -48,7 +51,7 @@ class Plausibility:
         question, bare = self._sentence(searched.question), self._sentence(" ".join(words))
         relations = {relation.id: relation for relation in graph.schema.relations}
         fits = []
-        for candidate in candidates:
+        for candidate in map(candidates.__getitem__, close.tolist()):
             fit = self._sentence(candidate.subgraph.labels[candidate.id]) @ question
             fit += max(
                 (self._sentence(t) @ bare for t in _path_texts(relations, candidate)), default=0
@@ -57,9 +60,11 @@ class Plausibility:
                 fit += (np.array(kinds) @ np.array(asking).T).max(0).mean()
             fits.append(fit)
         weights = np.exp(_WEIGHT * np.array(fits, np.float64))
-        chances = scores.clip(max=_SUREST)
+        chances = scores[close].clip(max=_SUREST)
         lifted = chances * weights / np.average(weights, weights=chances)
-        return lifted / (lifted + 1 - chances)
+        reweighed = scores.copy()
+        reweighed[close] = lifted / (lifted + 1 - chances)
+        return reweighed
 
     def _encode(self, text: str) -> Floats:
         words = fold_words(text)[:_MAX_WORDS]
