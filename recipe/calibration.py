@@ -15,17 +15,9 @@ from askgraph.training.threshold import choose_threshold
 
 HELD_OUT = sorted(Path(__file__).with_name("held_out").glob("*.ttl"))
 # These graphs are all small, so they cannot show what a large graph costs.
-_FIXED = (
-    "many_choices",
-    "choices_said",
-    "name_unsaid",
-    "hub",
-    "chain_score",
-    "inner_turn",
-    "unknown_name",
-)
+_FIXED = ("query", "many_choices", "name_unsaid", "hub", "chain_score", "inner_turn")
 _RIGHT_F1 = 0.7
-_DRIFT_COST = 0.4
+_DRIFT_COST = 4.0
 
 
 def calibrate(model, paths=HELD_OUT):

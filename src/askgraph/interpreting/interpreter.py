@@ -286,7 +286,7 @@ class Search:
         return assembled._replace(reached=intersect(assembled.reached, value))
 
     def _offers_a_choice(self, groups: Sequence[Group]) -> bool:
-        """ "Is it red or green?" wants the colour."""
+        """A question such as "is it red or green" wants the colour."""
         words = self._mentions.words
         if len(groups) != 3 or "either" in words or "any" in words:
             return False

@@ -43,14 +43,17 @@ class Role(NamedTuple):
 
 def read_roles(words: list[str], groups: Sequence[Group], traits: Floats) -> list[Role]:
     """`traits` has a row for each group, or one where there are none."""
-    if not groups or (traits.max() <= 0 and "than" not in words and _DENIALS.isdisjoint(words)):
+    if not groups or (traits.max() <= 0 and "than" not in words and EXCLUSIONS.isdisjoint(words)):
         return [Role()] * len(traits)
     odds = traits.tolist()
     plain = [w for n, w in enumerate(words) if not any(g.span[0] <= n < g.span[1] for g in groups)]
     # "Not over 5" and "no more than 5" are bounds already, so only a name is denied on a guess.
     may_deny = not EXCLUSIONS.isdisjoint(plain)
     are_names = [isinstance(group.options[0], Reading) for group in groups]
-    denied = [may_deny and is_name and o[Trait.NEGATED] > 0 for o, is_name in zip(odds, are_names)]
+    denied = [
+        is_name and may_deny and (odd[Trait.NEGATED] > 0 or _follows_no(words, group))
+        for group, odd, is_name in zip(groups, odds, are_names)
+    ]
     must_deny = any(
         word in _DENIALS and following not in _IDLE_AFTER_DENIAL
         for word, following in zip(plain, [*plain[1:], ""])
@@ -66,6 +69,10 @@ def read_roles(words: list[str], groups: Sequence[Group], traits: Floats) -> lis
         )
         for group, odd, is_denied in zip(groups, odds, denied)
     ]
+
+
+def _follows_no(words: list[str], group: Group) -> bool:
+    return words[: group.span[0]][-1:] in (["no"], ["without"], ["non"])
 
 
 def _rival_side(words: list[str], group: Group, is_likely: bool) -> Side | None:

@@ -11,9 +11,11 @@ import numpy as np
 
 from askgraph.graph.backend import Backend, Ints
 from askgraph.graph.schema import CLASS_RELATIONS
+from askgraph.interpreting.voice import stands_at_tail
 from askgraph.linking.classes import OPENERS
 from askgraph.linking.derived import is_plural, unabridged, word_family
 from askgraph.linking.linker import Mentions
+from askgraph.linking.readings import Span
 from askgraph.linking.segmenting import Group
 from askgraph.search.scores import Chain, Floats, Form
 from askgraph.text import FUNCTION_WORDS
@@ -50,6 +52,11 @@ class RelationNames:
             words.union(" ".join(r.head.classes + r.tail.classes).split())
             for words, r in zip(self.words, relations)
         ]
+        self.between_things = {
+            n: relation.name.split()
+            for n, (relation, links) in enumerate(zip(relations, schema.hops[::2]))
+            if relation.head.kind == relation.tail.kind == "thing" and len(links) == 1
+        }
         self.whole_names = {word for words in self.words if len(words) == 1 for word in words}
         self._vocabulary = sorted(frozenset().union(*self.subjects)) or [""]
         self._meanings = np.array(list(map(meaning, self._vocabulary)))
@@ -76,7 +83,7 @@ class Wording:
     """Of one question, divided into mentions in one way."""
 
     def __init__(self, names: RelationNames, mentions: Mentions, groups: Sequence[Group]) -> None:
-        self._names = names
+        self._names, self._words = names, mentions.words
         taken = {n for group in groups for n in range(*group.span)}
         words = {
             n: names.read(word)
@@ -87,7 +94,10 @@ class Wording:
         nears = chain.from_iterable([word.near.items() for word in words.values()])
         self._nearest = dict(sorted(nears, key=itemgetter(1)))
         classes = {n for m in mentions.classes if not m.is_guess for n in range(*m.span)}
-        self._rest = [word for n, word in words.items() if n not in classes]
+        # Each with the word before it, since in "postal code" the first says which code.
+        self._rest = [
+            (word, words.get(n - 1, word)) for n, word in words.items() if n not in classes
+        ]
         # In "Ada's hives", the noun comes after the name.
         place = (
             next((n for n in words if n >= mentions.asked), -1)
@@ -105,27 +115,35 @@ class Wording:
         followed = frozenset().union(*[names.words[hop >> 1] for hop in hops])
         subjects = frozenset().union(*[names.subjects[hop >> 1] for hop in hops])
         whole = partial = stray = 0
-        for word in self._rest:
+        for word, modifier in self._rest:
             if not followed.isdisjoint(word.spelled) or (is_like_asked and word is self._asked):
                 continue
             stray += word.near.keys().isdisjoint(subjects)
-            if word.spelled:
+            if word.spelled and followed.isdisjoint(modifier.spelled):
                 is_whole = not word.spelled.isdisjoint(names.whole_names)
                 whole, partial = whole + is_whole, partial + (not is_whole)
-        size = len(followed) or 1
-        share = len(followed & said) / size
         meant = [self._nearest.get(word, 0) for word in followed]
         return {
             "query": 1,
             "many_choices": names.choices,
-            "choices_said": names.choices * share,
-            "name_said": share,
-            "name_meant": sum(sorted(meant)) / size,  # sorted, since a set's order varies
+            "name_meant": sum(sorted(meant))
+            / (len(followed) or 1),  # sorted, since a set's order varies
             "name_unsaid": log(1 + len(followed - said)),
             "relation_unused": whole,
             "word_unused": partial,
             "stray_word": stray,
         }
+
+    def agrees(self, span: Span, hop: int) -> bool | None:
+        """Whether the grammar has the name at `span` take `hop`, if it says."""
+        names = self._names
+        own = names.words[hop >> 1]
+        if not (own and own <= self._said and (name := names.between_things.get(hop >> 1))):
+            return None
+        at_tail = stands_at_tail(
+            self._words, span, name, lambda word: not own.isdisjoint(names.read(word).spelled)
+        )
+        return None if at_tail is None else at_tail == bool(hop & 1)
 
     def of_answers(self, answers: Ints, form: Form) -> dict[str, float]:
         signs: dict[str, float] = {}

@@ -24,7 +24,12 @@ class FlagMention(NamedTuple):
     span: Span
     node: int
     hop: int
-    is_whole: bool
+    is_exact: bool
+
+
+class _Likeness(NamedTuple):
+    is_spelled: bool
+    is_opposite: bool
 
 
 class _Flag(NamedTuple):
@@ -59,28 +64,30 @@ class Flags:
         found = []
         for flag in self._flags if any(meant) else ():
             places = {w: n for n, listed in enumerate(meant) for w in flag.words if w in listed}
+            likenesses = [meant[n][word] for word, n in places.items()]
             is_whole = len(places) == len(flag.words)
+            is_spelled = all(likeness.is_spelled for likeness in likenesses)
             # Half of a name will do, if nothing else in the graph is called so.
             is_telling = 2 * len(places) >= len(flag.words) and 1 in map(self._uses.get, places)
-            if not (places and (is_whole or is_telling)):
+            if not (places and (is_whole or (is_telling and is_spelled))):
                 continue
             start, end = min(places.values()), max(places.values()) + 1
-            is_false = any(meant[n][word] for word, n in places.items())
+            is_false = any(likeness.is_opposite for likeness in likenesses)
             node = flag.false if is_false else flag.true
             if node is not None and end - start <= len(places) + _MAX_GAP:
-                found.append(FlagMention((start, end), node, flag.hop, is_whole))
+                found.append(FlagMention((start, end), node, flag.hop, is_whole and is_spelled))
         return found
 
-    def _find_meant(self, word: str) -> dict[str, bool]:
-        """The flags' words that this one means, each with whether it means the opposite."""
+    def _find_meant(self, word: str) -> dict[str, _Likeness]:
+        """The flags' words that this one means, or means the opposite of."""
         if word in FUNCTION_WORDS:
             return {}
         if opposed := [w for w in self._words if any(word == p + w for p in _OPPOSITES)]:
-            return dict.fromkeys(opposed, True)
+            return dict.fromkeys(opposed, _Likeness(True, True))
         similar = (self._meanings @ self._meaning(word) >= _MIN_SIMILARITY).tolist()
-        family = word_family(word)
+        spelled = [not word_family(word).isdisjoint(word_family(other)) for other in self._words]
         return {
-            other: other.removeprefix("un") == word != other
-            for other, is_similar in zip(self._words, similar)
-            if is_similar or not family.isdisjoint(word_family(other))
+            other: _Likeness(is_spelled, other == f"un{word}")
+            for other, is_similar, is_spelled in zip(self._words, similar, spelled)
+            if is_similar or is_spelled
         }

@@ -13,12 +13,12 @@ from askgraph.graph.terms import LITERAL
 from askgraph.linking import span_odds
 from askgraph.linking.classes import OPENERS, ClassMention, ClassNames, asked_position
 from askgraph.linking.clues import MAX_RARITY, MIN_RARITY, ClueReader
-from askgraph.linking.cues import Bound, Cue, find_cues
+from askgraph.linking.cues import NEGATIONS, Absence, Bound, Cue, find_cues
 from askgraph.linking.derived import plural, unabridged
 from askgraph.linking.flags import Flags
 from askgraph.linking.matches import NAMESAKES_COMPARED, Match, guess, look_up
 from askgraph.linking.readings import Reading, Span, overlap
-from askgraph.linking.segmenting import Lattice, Segmented, segment
+from askgraph.linking.segmenting import Lattice, Segmented, clue_score, segment
 from askgraph.text import FUNCTION_WORDS, fold_words
 
 _MAX_SPANS = 6
@@ -27,9 +27,10 @@ _LIKELIEST_SPANS = 5
 _MARGIN = 4.0
 _LIKELY = -2.5
 _WORTH_GUESSING = -1.6
+_SURE = -0.5
 _WORTH_ADDING = -1.0
 _UNLIKELY_CUE = -5.0
-_FLAG_ODDS = (-1.0, 2.0)  # of part of its name, and of the whole
+_FLAG_ODDS = (-1.0, 2.0)  # of words like its name, and of the name itself
 _FLAG_RARITY = 2.0
 _ONE_FACT = log(2.5)
 _CATEGORY_ODDS = -1.0
@@ -52,7 +53,7 @@ class Mentions:
         self.flags = [
             flag
             for flag in linker.flags.find(self.words)
-            if flag.is_whole or not any(overlap(flag.span, c.span) for c in self.classes)
+            if flag.is_exact or not any(overlap(flag.span, c.span) for c in self.classes)
         ]
         # "Is it organic" asks for the flag, where "which are organic" starts from it.
         self._asks_flags = self.words[0] in _CHECKING and "there" not in self.words[1:2]
@@ -71,6 +72,9 @@ class Mentions:
                 cue.side or cue.first != cue.last or self.words[cue.span[1] - 1].endswith("s")
             ):
                 matches = [m for m in matches if m.span[0] < cue.span[0] or cue.span[1] < m.span[1]]
+        # "No sugar" denies a name, where "no owner" says that there is none.
+        starts = {m.span[0] for m in matches if m.span in self._likely and m.is_whole}
+        self.cues = [c for c in self.cues if not (isinstance(c, Absence) and c.span[1] in starts)]
         self._matches = [*matches, *self._guesses(matches)]
         if self._asks_for_a_category(matches):
             span_odds.favour(logits, (self.asked or 0, (self.asked or 0) + 1), _CATEGORY_ODDS)
@@ -84,7 +88,7 @@ class Mentions:
         span_odds.trim_names(logits, self.words, self._is_known)
         for flag in self.flags:
             odds = logits[slice(*flag.span), slice(*flag.span)].max()
-            span_odds.favour(logits, flag.span, max(odds, _FLAG_ODDS[flag.is_whole]))
+            span_odds.favour(logits, flag.span, max(odds, _FLAG_ODDS[flag.is_exact]))
         conditions = [] if self._asks_flags else [flag.span for flag in self.flags]
         classes = [mention.span for mention in self.classes if not mention.is_guess]
         plain = span_odds.schema_spans(self.words, self._is_known)
@@ -136,23 +140,22 @@ class Mentions:
         """The plausible readings, best first."""
         ranked = sorted((-self._clues.promise(match), n) for n, match in enumerate(self._matches))
         by_span: dict[Span, dict[int, Reading]] = {}
-        floor = -inf
+        floor, sure = -inf, [span for span in self._likely if self.lattice.chance(span) > _SURE]
         for cost, number in ranked:
             match = self._matches[number]
-            if -cost < floor or len(by_span.keys() | {match.span}) > _MAX_SPANS:
+            if len(by_span.keys() | {match.span}) > _MAX_SPANS:
                 break
+            if -cost < floor and match.span not in sure:
+                continue
             for reading in self._clues.read(match, match.entries[:NAMESAKES_COMPARED]):
                 by_span.setdefault(match.span, {}).setdefault(reading.node, reading)
                 floor = max(floor, min(reading.score - _MARGIN, _WORTH_ADDING))
         kept = []
-        for readings in by_span.values():
+        for span, readings in by_span.items():
             best = sorted(readings.values(), key=lambda reading: -reading.score)
-            kept += [
-                r
-                for r in best[:_READINGS_PER_SPAN]
-                if r.score >= max(floor, best[0].score - _MARGIN)
-            ]
-        kept += [*filter(None, map(self._holder, kept)), *self._conditions()]
+            least = max(-inf if span in sure else floor, best[0].score - _MARGIN)
+            kept += [reading for reading in best[:_READINGS_PER_SPAN] if reading.score >= least]
+        kept += [*filter(None, map(self._holder, kept)), *self._placed(kept), *self._conditions()]
         return sorted(kept, key=lambda reading: -reading.score)
 
     def _holder(self, value: Reading) -> Reading | None:
@@ -167,6 +170,16 @@ class Mentions:
                     clues, score = value.clues | {"holder": 1.0}, self._weights["holder"]
                     return replace(value, node=holder, clues=clues, score=value.score + score)
         return None
+
+    def _placed(self, readings: Sequence[Reading]) -> Iterator[Reading]:
+        """In "Paris in Texas", the second name may only say which of the first is meant."""
+        for first in (reading for reading in readings if reading.clues.get("neighbour")):
+            for place in readings:
+                between = self.words[first.span[1] : place.span[0]]
+                if place.span[0] >= first.span[1] and between in ([], ["in"], ["of"], ["from"]):
+                    span = self.lattice.join(first.span, place.span)
+                    yield replace(first, span=span, score=first.score + clue_score(place))
+                    break
 
     def _conditions(self) -> Iterator[Reading]:
         for span, node, hop, _ in () if self._asks_flags else self.flags:
@@ -195,6 +208,7 @@ class Mentions:
         parts = [flag.span for flag in self.flags] + inside[:1]
         return all(
             self.words[n] in OPENERS
+            or self.words[n] in NEGATIONS
             or (inside and self._is_known[n])
             or any(start <= n < end for start, end in parts)
             for n in range(*span)

@@ -50,6 +50,11 @@ class Lattice:
         pairs = (divmod(position, len(self.chances)) for position in positions)
         return [(first, last + 1) for first, last in pairs if first <= last]
 
+    def join(self, first: Span, second: Span) -> Span:
+        """Make one span of two, as likely as they are together."""
+        self.logits[first[0], second[1] - 1] = self.logit(first) + self.logit(second)
+        return first[0], second[1]
+
     def logit(self, span: Span) -> float:
         return self.logits.item(span[0], span[1] - 1)
 

@@ -82,7 +82,8 @@ class Peers:
         classes, usual = self._classes(nodes[:_SAMPLE]), self._classes_after(link ^ 1)
         if classes and usual and classes.isdisjoint(usual):
             return False
-        return 0 < _LIKENESS * len(own) <= np.count_nonzero(self.links_after(link ^ 1).take(own))
+        shared = int(np.count_nonzero(self.links_after(link ^ 1).take(own)))
+        return 0 < _LIKENESS * len(own) <= shared
 
     def _classes(self, nodes: Ints) -> set[int]:
         return {c for link in self.class_links for c in self._outline.classes(nodes, link).tolist()}
