@@ -23,6 +23,11 @@ CASES = {
     "a decade": ("Which loaves were launched in the 1970s?", "Rye Round|Walnut Twist|Honey Plait"),
     "a range": ("Which loaves have a price of 4 to 5?", "Rye Round|Dark Pumpernickel"),
     "top and a number": ("top 2 loaves by price", "Honey Plait|Walnut Twist"),
+    "a number that is no condition": (
+        "Which two loaves have spelt flour?",
+        "Seeded Tin|Almond Knot",
+    ),
+    "no before a name": ("Which loaves from Millstone have no rye?", "Walnut Twist|Seeded Tin"),
     "and for an ampersand": ("How many loaves does Oven and Hearth make?", "3"),
     "two slips": ("What is the price of Dark Pumpernikle?", "4.9"),
     "a value for its holder": ("What is the price of knot@example.org?", "2.8"),
@@ -71,3 +76,20 @@ def test_a_label_is_not_taken_for_a_topics_id(write):
     graph = askgraph.load(write("pets.tsv", "p1\tlabel\tMilo\np1\tbreed\tbeagle\n"))
     with pytest.raises(AskGraphError, match="not the id"):
         graph.ask("What breed is it?", topics="Milo")
+
+
+@pytest.mark.parametrize(
+    ("question", "due"),
+    [
+        ("Who shadows Bea?", "Ann"),
+        ("Who does Bea shadow?", "Cy"),
+        ("Who is shadowed by Bea?", "Cy"),
+        ("Who is Bea shadowed by?", "Ann"),
+    ],
+)
+@pytest.mark.parametrize(
+    "rows", ["Ann,shadows,Bea\nBea,shadows,Cy", "Bea,shadowed by,Ann\nCy,shadowed by,Bea"]
+)
+def test_word_order_gives_the_direction(write, rows, question, due):
+    answers = askgraph.load(write("staff.csv", rows)).ask(question).answers
+    assert [answer.label for answer in answers] == [due]

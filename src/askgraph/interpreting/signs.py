@@ -44,7 +44,7 @@ SIGN_WEIGHTS = {
     # Of the query's shape.
     "everything": -5.0,  # it starts from no mention
     "further_branches": 3.4,  # of those that are surely mentions
-    "hub": -1.1,  # a well-connected name has some relation for any question, if not by name
+    "hub": -0.9,  # a well-connected name has some relation for any question, if not by name
     "same_hop_twice": -2.0,  # other than from part to whole
     "generations": 2.0,  # the same, for a word such as "grandmother"
     "unmarked_turn": -3.0,  # there and back, with no word such as "same" or "fellow"
@@ -121,8 +121,8 @@ class SignReader:
         branches, signs = read.branches, wording.of_answers(assembled.reached.nodes, form)
         hops = tuple([hop for branch in branches for hop in branch.chain])
         signs |= wording.of_hops(hops, "like_asked" in signs)
-        if (anchor := branches[0].anchor) is not None:
-            signs["hub"] = self._fame(anchor) * (1 - signs["name_meant"])
+        if (anchor := branches[0].anchor) is not None and signs["name_unsaid"]:
+            signs["hub"] = self._fame(anchor)
         if form == Form.COUNT and read.computed:
             signs["counted"] = 1
         if read.is_vacant:

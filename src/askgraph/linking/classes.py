@@ -11,6 +11,7 @@ from askgraph.graph.backend import Backend
 from askgraph.graph.name_keys import join_key
 from askgraph.graph.schema import CLASS_RELATIONS, SUBCLASS_RELATIONS, spell_out
 from askgraph.linking.derived import singular_forms
+from askgraph.linking.quantities import NUMBER_WORDS
 from askgraph.linking.readings import Span
 from askgraph.text import FUNCTION_WORDS
 
@@ -39,6 +40,8 @@ def asked_position(words: Sequence[str]) -> int | None:
     """
     is_asking = False
     for position, word in enumerate(words):
+        if word in NUMBER_WORDS or word.isdigit():
+            continue
         if word not in OPENERS and word not in _ASKING:
             return position if is_asking or not position else None
         is_asking = word in _ASKING or (is_asking and word in ("of", "the", "other", "all", "me"))

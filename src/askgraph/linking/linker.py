@@ -19,7 +19,7 @@ from askgraph.linking.flags import Flags
 from askgraph.linking.matches import NAMESAKES_COMPARED, Match, guess, look_up
 from askgraph.linking.readings import Reading, Span, overlap
 from askgraph.linking.segmenting import Lattice, Segmented, clue_score, segment
-from askgraph.text import FUNCTION_WORDS, fold_words
+from askgraph.text import FUNCTION_WORDS, TITLES, fold_words
 
 _MAX_SPANS = 6
 _READINGS_PER_SPAN = 5
@@ -112,7 +112,9 @@ class Mentions:
         """For each span that looks like a name and is none, the names that it nearly is."""
         taken = [item.span for item in (*matches, *self.cues, *self.classes, *self.flags)]
         idle = {
-            n for n, word in enumerate(self.words) if self._is_known[n] or word in FUNCTION_WORDS
+            n
+            for n, word in enumerate(self.words)
+            if self._is_known[n] or word in FUNCTION_WORDS or word in TITLES
         }
         for span in self._likely:
             rest = set(range(*span)) - idle

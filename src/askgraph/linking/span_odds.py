@@ -9,13 +9,16 @@ from itertools import compress, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
+from askgraph.linking.classes import OPENERS
 from askgraph.linking.cues import Bound, Cue, Extreme
+from askgraph.linking.derived import is_plural
 from askgraph.linking.readings import Span
 from askgraph.text import FUNCTION_WORDS
 
 _UNLIKELY = -2.0
 _RULED_OUT = -20.0
 _LIKELY = 2.0
+_FEW = range(2, 13)
 
 Logits = NDArray[np.float32]
 
@@ -58,9 +61,18 @@ def gather_cues(logits: Logits, cues: Iterable[Cue], words: Sequence[str]) -> No
                 odds = logits.item(start, start)
                 logits[first:last, first:last] = _RULED_OUT
                 logits[start, start] = odds
+        elif isinstance(cue, Bound) and _only_says_how_many(cue, words):
+            logits[start:end, start:] = _RULED_OUT
         elif isinstance(cue, Bound) and cue.first != cue.last:
             parts = (logits.item(q.span[0], q.span[1] - 1) for q in (cue.first, cue.last))
             favour(logits, cue.span, sum(parts) + 2 * _LIKELY)
         elif isinstance(cue, Bound) and cue.side and words[end : end + 1] == [cue.first.unit]:
             favour(logits, cue.span, logits.item(start, end))
             logits[start, end] = _RULED_OUT
+
+
+def _only_says_how_many(bound: Bound, words: Sequence[str]) -> bool:
+    """As in "which four towns", where the number is no condition."""
+    start, end = bound.span
+    is_opening = OPENERS.issuperset(words[:start]) and not (bound.side or bound.first.unit)
+    return is_opening and bound.first.number in _FEW and any(map(is_plural, words[end : end + 1]))

@@ -11,9 +11,8 @@ from askgraph.graph.terms import LITERAL
 from askgraph.linking.cues import is_cue_word
 from askgraph.linking.quantities import Quantity, find_quantities
 from askgraph.question import as_number, by_value
-from askgraph.text import fold_words
+from askgraph.text import TITLES, fold_words
 
-_TITLES = ("dr", "prof", "professor", "sir", "dame", "mr", "mrs", "ms", "rev")
 _TRUTH = {"yes": "true", "no": "false"}
 
 
@@ -65,7 +64,7 @@ def nodes_called(graph: Backend, name: str, aliases: Mapping[str, str]) -> list[
 
 
 def _is_titled(graph: Backend, node: int, words: list[str]) -> bool:
-    return [word for word in fold_words(graph.describe(node)[1]) if word not in _TITLES] == words
+    return [word for word in fold_words(graph.describe(node)[1]) if word not in TITLES] == words
 
 
 def is_only_a_name(graph: Backend, node: int) -> bool:
