@@ -8,7 +8,7 @@ import torch
 
 from askgraph.evaluation.metrics import Outcome, examine, measure, report
 from askgraph.indexing.opening import open_graph
-from askgraph.interpreting.signs import SIGN_WEIGHTS
+from askgraph.interpreting.sign_weights import SIGN_WEIGHTS
 from askgraph.pipeline.engine import Engine
 from askgraph.readers.questions import read_questions
 from askgraph.training.threshold import choose_threshold

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from askgraph.linking.derived import plural
+from askgraph.inflection import plural
 from askgraph.text import FUNCTION_WORDS
 from recipe import flags, grammar
 from recipe.annotation import Annotated, Slot

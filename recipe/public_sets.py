@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from itertools import chain
 
 from askgraph.graph.schema import spell_out
-from askgraph.linking.derived import plural
+from askgraph.inflection import plural
 from recipe.domain import Domain, Kind, Wording
 from recipe.grammar import alias_templates
 

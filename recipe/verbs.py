@@ -2,7 +2,7 @@
 
 import re
 
-from askgraph.linking.derived import plural
+from askgraph.inflection import plural
 from recipe.domain import Kind, Wording
 
 _REGULAR = """

@@ -16,7 +16,7 @@ from servers import MARKUP, MARKUP_AS_TEXT, MARKUP_FACTS, TITAN
 
 import askgraph
 from askgraph import Answer, Result
-from askgraph.presenting.drawing import NARROW, WIDE, draw
+from askgraph.results.drawing import NARROW, WIDE, draw
 
 SVG = "{http://www.w3.org/2000/svg}"
 NODES = st.sampled_from("abcdefghijkl")

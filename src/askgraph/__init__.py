@@ -4,8 +4,8 @@ from askgraph.api.graph import Graph, compare
 from askgraph.api.sources import index, load, update
 from askgraph.errors import AskGraphError
 from askgraph.graph.options import Options
-from askgraph.pipeline.result import Answer, Result
 from askgraph.question import Question
+from askgraph.results.result import Answer, Result
 
 __all__ = [
     "Answer",

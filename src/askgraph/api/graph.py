@@ -15,11 +15,11 @@ from askgraph.graph.index import Index
 from askgraph.pipeline.batch import answer_all, answer_line, answer_row
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import MODEL_FORMAT, Model
-from askgraph.pipeline.result import Result
 from askgraph.pipeline.submission import answer_flags, write_submission
 from askgraph.progress import track
 from askgraph.question import Question
 from askgraph.readers.questions import read_questions, record_question
+from askgraph.results.result import Result
 from askgraph.storage import replacing
 from askgraph.training.presets import PRESETS, choose_settings
 

@@ -11,7 +11,7 @@ import numpy as np
 from askgraph.errors import AskGraphError
 from askgraph.graph.index import Index
 from askgraph.graph.terms import term_id
-from askgraph.pipeline.candidate_names import nodes_called
+from askgraph.pipeline.checking.names import nodes_called
 from askgraph.question import Question, as_number
 from askgraph.readers.answers import TRUTHS, has_own_graph, with_plain_values
 from askgraph.text import fold_words

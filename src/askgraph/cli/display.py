@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typer import style
 
 from askgraph.escaping import printable
-from askgraph.pipeline.evidence import walk_order
-from askgraph.pipeline.result import Answer, Result
 from askgraph.question import Fact
+from askgraph.results.paths import walk_order
+from askgraph.results.result import Answer, Result
 
 _ANSWERS_SHOWN = 20
 _VERDICT_COLOURS = {"supported": "green", "unsupported": "red", "not_in_graph": "yellow"}

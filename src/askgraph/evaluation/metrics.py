@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 from askgraph.errors import AskGraphError
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.linked import Linked
-from askgraph.pipeline.result import Checked, Result
 from askgraph.question import Question, by_value
+from askgraph.results.result import Checked, Result
 
 # For "all" and each kind of question: `n`, and each metric as a percentage.
 Report: TypeAlias = dict[str, dict[str, float]]

@@ -8,8 +8,8 @@ from askgraph.graph.backend import Backend
 from askgraph.graph.terms import LITERAL
 from askgraph.pipeline.batch import answer_row
 from askgraph.pipeline.engine import Engine
-from askgraph.pipeline.result import Answer
 from askgraph.question import Question
+from askgraph.results.result import Answer
 
 _TRIES_PER_EXAMPLE = 12
 _MAX_ANSWERS = 20

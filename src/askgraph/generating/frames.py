@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from askgraph.graph.schema import singular
-from askgraph.linking.derived import plural
+from askgraph.inflection import plural, singular
 
 _PREPOSITIONS = ("by", "of", "in", "on", "at", "to", "for", "from", "with", "after", "as", "into")
 _PREPOSITION = f"(?:{'|'.join(_PREPOSITIONS)})"

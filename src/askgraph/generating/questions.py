@@ -8,7 +8,8 @@ import numpy as np
 
 from askgraph.generating.frames import Frames, frames
 from askgraph.graph.backend import Backend
-from askgraph.graph.schema import CLASS_RELATIONS, End, Relation, singular
+from askgraph.graph.schema import CLASS_RELATIONS, End, Relation
+from askgraph.inflection import singular
 from askgraph.question import Question
 from askgraph.rankers.match.descriptions import Synonyms, other_descriptions
 from askgraph.search.execution import execute

@@ -13,8 +13,9 @@ from askgraph.graph.backend import Ints
 from askgraph.graph.name_fields import CERTAIN_ROLES, PERSONAL_ROLES, Role, name_roles, whose_name
 from askgraph.graph.nodes import FROM_ID
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import abbreviates, describe_relation, singular, spell_out
+from askgraph.graph.schema import describe_relation, spell_out
 from askgraph.graph.terms import ABSOLUTE_IRI, ENTITY, LITERAL, TAG, name_from_id
+from askgraph.inflection import abbreviates, singular
 
 _MIN_DISTINCT = 0.8
 _MIN_FITTING = 0.9

@@ -22,15 +22,6 @@ _CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?!.s(
 _ACRONYM_BEFORE_WORD = re.compile(r"(?<![A-Z])((?:UU|GU)?ID|UR[IL]|ISBN)(?=[a-z]{2})")
 _TRUTHS = ({"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"})
 _PATH_JOIN = re.compile(r"\./|\.\.")
-_SINGULARS = (
-    (r"people$", "person"),
-    (r"children$", "child"),
-    (r"\b(mov|cook|zomb|calor|p|t)ies$", r"\1ie"),
-    (r"\b(series|species|news)$", r"\1"),
-    (r"ies$", "y"),
-    (r"(ss|x|ch|sh|[^aeiou]us)es$", r"\1"),
-    (r"([^siu])s$", r"\1"),
-)
 
 
 def spell_out(name: str) -> str:
@@ -39,28 +30,6 @@ def spell_out(name: str) -> str:
     ('has isbn code', 'ship id old', 'tag ids')
     """
     return " ".join(fold_words(_CAMEL_CASE.sub(" ", _ACRONYM_BEFORE_WORD.sub(r"\1 ", name))))
-
-
-def singular(words: str) -> str:
-    """
-    >>> [singular(name) for name in ("order items", "categories", "status", "houses")]
-    ['order item', 'category', 'status', 'house']
-    """
-    for pattern, ending in _SINGULARS:
-        if re.search(pattern, words):
-            return re.sub(pattern, ending, words)
-    return words
-
-
-def abbreviates(short: str, noun: str) -> bool:
-    """Whether the last word of `short` is the last word of `noun`, with letters left out or not.
-
-    >>> abbreviates("dept", "sales department"), abbreviates("part", "department")
-    (True, False)
-    """
-    short, noun = (words.rpartition(" ")[2] for words in (short, noun))
-    letters = iter(noun)
-    return bool(short) and noun.startswith(short[0]) and all(each in letters for each in short)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,7 +5,7 @@ from askgraph.errors import AskGraphError
 from askgraph.escaping import printable
 from askgraph.extras import needs_extra
 from askgraph.integrations.passages import retrieve
-from askgraph.presenting.prose import ANSWERS_TOLD, tell_result
+from askgraph.results.prose import ANSWERS_TOLD, tell_result
 
 with needs_extra("langchain"):
     from langchain_core.callbacks import CallbackManagerForRetrieverRun

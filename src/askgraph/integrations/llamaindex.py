@@ -3,7 +3,7 @@
 from askgraph.api.graph import Graph
 from askgraph.extras import needs_extra
 from askgraph.integrations.passages import retrieve
-from askgraph.presenting.prose import ANSWERS_TOLD
+from askgraph.results.prose import ANSWERS_TOLD
 
 with needs_extra("llamaindex"):
     from llama_index.core.retrievers import BaseRetriever

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from askgraph.api.graph import Graph
-from askgraph.presenting.prose import tell_answer
+from askgraph.results.prose import tell_answer
 
 
 class Passage(NamedTuple):

@@ -4,7 +4,6 @@ A score is log-odds against "no answer". It adds how likely the mentions are, th
 each branch's chain, and a cost for the words that the query leaves unexplained.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from itertools import product, zip_longest
@@ -16,20 +15,20 @@ from askgraph.interpreting.assembly import Assembled, Assembly
 from askgraph.interpreting.branches import Branch, BranchFinder, HopKinds
 from askgraph.interpreting.conditions import UnknownUnitError
 from askgraph.interpreting.containment import Containment
+from askgraph.interpreting.forms import how_related, read_form, whole_class
 from askgraph.interpreting.interpretation import (
     Interpretation,
     conclude,
     obstacle,
-    relate,
     unknown_name,
 )
 from askgraph.interpreting.membership import Membership
-from askgraph.interpreting.roles import Role, read_roles
+from askgraph.interpreting.roles import read_roles
 from askgraph.interpreting.signs import SignReader
 from askgraph.interpreting.wording import RelationNames, Wording
-from askgraph.linking.classes import OPENERS
-from askgraph.linking.linker import Linker, Mentions
-from askgraph.linking.readings import Reading, overlap
+from askgraph.linking.linker import Linker
+from askgraph.linking.mentions import Mentions
+from askgraph.linking.readings import overlap
 from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown, clue_score
 from askgraph.rankers.match.inputs import mark_row
 from askgraph.search.beam import Beam
@@ -45,8 +44,6 @@ _MAX_SCORE = 30
 _SLACK = 2.0
 _BRANCH_BONUS = 2.0
 _SHOWN_ANYWAY = 3
-_RELATING = re.compile("relat|connect|link|associat|tie|between|common|join|way|exactly")
-_LISTING_WORDS = OPENERS | {"count", "number", "total", "exist", "know", "altogether", "graph"}
 
 
 class Rows(NamedTuple):
@@ -124,13 +121,7 @@ class Search:
         strength = 0.0
         for (prior, groups), first in zip(self.rows.segmentations, self.rows.firsts):
             rows = range(first, first + (len(groups) or 1))
-            form = Form(self.scores.forms[first : rows.stop].sum(0).argmax())
-            if form == Form.CHECK and self._offers_a_choice(groups):
-                form = Form.LIST
-            if len(groups) == 2 and (form == Form.RELATED or self._only_asks_how_related(groups)):
-                listed = self._related(groups, rows)
-            else:
-                listed = self._queries(groups, rows, form, prior) + self._whole_class(groups, form)
+            listed = self._of_segmentation(groups, rows, prior)
             for read in listed:
                 weighed = self._weigh(read.signs)
                 read.score += prior + weighed
@@ -144,6 +135,20 @@ class Search:
             read.score = self.rows.unknown.chance + self._weigh(read.signs)
             found.append(read)
         return sorted(found, key=lambda read: -read.score)
+
+    def _of_segmentation(
+        self, groups: Sequence[Group], rows: range, prior: float
+    ) -> list[Interpretation]:
+        graph, mentions = self.walker.graph, self._mentions
+        form = read_form(mentions.words, groups, self.scores.forms[rows.start : rows.stop])
+        if form == Form.RELATED and len(groups) == 2:
+            return how_related(graph, groups, rows)
+        listed = self._queries(groups, rows, form, prior)
+        return (
+            listed
+            if groups
+            else listed + whole_class(graph, self._shared.membership, mentions, form)
+        )
 
     def left_over(self, branches: Sequence[Branch]) -> Floats:
         """[branches, words]: what each word that the query does not explain costs each branch."""
@@ -285,13 +290,6 @@ class Search:
         value = self.walker.reach(next(said, self._shared.true_nodes[link]), ())
         return assembled._replace(reached=intersect(assembled.reached, value))
 
-    def _offers_a_choice(self, groups: Sequence[Group]) -> bool:
-        """A question such as "is it red or green" wants the colour."""
-        words = self._mentions.words
-        if len(groups) != 3 or "either" in words or "any" in words:
-            return False
-        return "or" in words[groups[1].span[1] : groups[2].span[0]]
-
     def _sees_through_parts(self, main: Branch, form: Form) -> bool:
         """Not in "which areas are in this area", where only the next level may be meant."""
         if form == Form.CHECK or main.anchor is None:
@@ -302,36 +300,6 @@ class Search:
             if main.anchor not in self._shared.membership.of(mention.nodes).nodes
         ]
         return bool(others) and not any(word.startswith("direct") for word in self._mentions.words)
-
-    def _only_asks_how_related(self, groups: Sequence[Group]) -> bool:
-        (first, after_first), (second, after_second) = (group.span for group in groups)
-        words = self._mentions.words
-        rest = set(words[:first] + words[after_first:second] + words[after_second:]) - OPENERS
-        return (
-            bool(rest) and all(map(_RELATING.match, rest)) and words[0] not in ("is", "are", "was")
-        )
-
-    def _related(self, groups: Sequence[Group], rows: range) -> list[Interpretation]:
-        names = [group.options[0] for group in groups]
-        branches = [Branch(clue_score(n), n, row, (), Role()) for n, row in zip(names, rows)]
-        are_names = all(isinstance(name, Reading) for name in names)
-        if not (read := are_names and relate(self.walker.graph, branches)):
-            return []
-        read.score, read.signs = _total(branches), {"plain": 1}
-        return [read]
-
-    def _whole_class(self, groups: Sequence[Group], form: Form) -> list[Interpretation]:
-        """Where the question names a class and nothing else: "how many moons are there"."""
-        words = self._mentions.words
-        for mention in () if groups else self._mentions.classes:
-            rest = words[: mention.span[0]] + words[mention.span[1] :]
-            if not mention.is_guess and _LISTING_WORDS.issuperset(rest):
-                members = self._shared.membership.of(mention.nodes)
-                assembled = Assembled(members, members, None, [mention], ())
-                if read := conclude(self.walker.graph, assembled, [], form):
-                    read.signs = {"plain": 2}
-                    return [read]
-        return []
 
 
 def _total(branches: Sequence[Branch]) -> float:

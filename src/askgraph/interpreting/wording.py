@@ -11,10 +11,11 @@ import numpy as np
 
 from askgraph.graph.backend import Backend, Ints
 from askgraph.graph.schema import CLASS_RELATIONS
+from askgraph.inflection import is_plural, word_family
 from askgraph.interpreting.voice import stands_at_tail
 from askgraph.linking.classes import OPENERS
-from askgraph.linking.derived import is_plural, unabridged, word_family
-from askgraph.linking.linker import Mentions
+from askgraph.linking.derived import unabridged
+from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Span
 from askgraph.linking.segmenting import Group
 from askgraph.search.scores import Chain, Floats, Form
@@ -43,7 +44,7 @@ class RelationNames:
     def __init__(self, graph: Backend, meaning: Callable[[str], Floats]) -> None:
         schema, self.outline, self._meaning = graph.schema, graph.outline, meaning
         relations = schema.hop_relations()
-        self.choices = log(max(len(relations) / _USUAL_RELATIONS, 1))
+        self.choices = log(max(sum(r.is_followed for r in schema.relations) / _USUAL_RELATIONS, 1))
         self.words = [
             frozenset(() if r.name in CLASS_RELATIONS else r.name.split()) - _SILENT
             for r in relations

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from askgraph.graph.backend import Backend
 from askgraph.graph.name_keys import join_key
 from askgraph.graph.schema import CLASS_RELATIONS, SUBCLASS_RELATIONS, spell_out
-from askgraph.linking.derived import singular_forms
+from askgraph.inflection import singular_forms
 from askgraph.linking.quantities import NUMBER_WORDS
 from askgraph.linking.readings import Span
 from askgraph.text import FUNCTION_WORDS

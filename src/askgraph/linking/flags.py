@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.graph.backend import Backend
-from askgraph.linking.derived import word_family
+from askgraph.inflection import word_family
 from askgraph.linking.readings import Span
 from askgraph.text import FUNCTION_WORDS
 

@@ -9,7 +9,8 @@ from rapidfuzz.distance import OSA
 
 from askgraph.graph.backend import Backend
 from askgraph.graph.name_keys import MAX_NAME_WORDS, Form, NameEntry, join_key
-from askgraph.linking.derived import base_forms, singular_forms
+from askgraph.inflection import singular_forms
+from askgraph.linking.derived import base_forms
 from askgraph.linking.readings import Span
 from askgraph.linking.spelling import is_within, one_slip_away
 from askgraph.text import FUNCTION_WORDS, fold_words

@@ -9,9 +9,9 @@ from itertools import compress, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
+from askgraph.inflection import is_plural
 from askgraph.linking.classes import OPENERS
 from askgraph.linking.cues import Bound, Cue, Extreme
-from askgraph.linking.derived import is_plural
 from askgraph.linking.readings import Span
 from askgraph.text import FUNCTION_WORDS
 

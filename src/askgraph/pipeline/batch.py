@@ -15,8 +15,8 @@ from askgraph.graph.backend import Backend
 from askgraph.graph.index import Index
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
-from askgraph.pipeline.result import Result
 from askgraph.question import Question
+from askgraph.results.result import Result
 
 T = TypeVar("T")
 _CHUNK = 64

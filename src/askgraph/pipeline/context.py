@@ -10,10 +10,11 @@ from askgraph.graph.backend import Backend
 from askgraph.interpreting.guessing import guess
 from askgraph.interpreting.interpretation import Interpretation
 from askgraph.interpreting.interpreter import Interpreter, Rows, Search
-from askgraph.linking.linker import Linker, Mentions
+from askgraph.linking.linker import Linker
+from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Reading, Span
 from askgraph.linking.segmenting import Segmented
-from askgraph.pipeline.candidate_names import is_only_a_name
+from askgraph.pipeline.checking.names import is_only_a_name
 from askgraph.pipeline.model import Model
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs, mark_row

@@ -13,8 +13,8 @@ from askgraph.pipeline.model import Model
 from askgraph.pipeline.query_ranking import QueryRanking
 from askgraph.pipeline.readings import describe_reading, distinct_readings, is_ambiguous
 from askgraph.pipeline.reasons import why_not
-from askgraph.pipeline.result import Result
 from askgraph.rankers.cross.ranker import CrossRanker
+from askgraph.results.result import Result
 from askgraph.search.sparql import to_sparql
 
 MAX_ANSWERS = 10_000

@@ -1,7 +1,6 @@
 """The pipeline for one model: link, propose, rank, decide."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -11,25 +10,25 @@ from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Backend, Ints
 from askgraph.indexing.opening import index_facts
 from askgraph.linking.readings import Reading
-from askgraph.pipeline.candidates import from_graph, from_rows
 from askgraph.pipeline.cascade import sigmoid
-from askgraph.pipeline.checking import Gathered, order_answers
+from askgraph.pipeline.checking.candidates import from_graph, from_rows
+from askgraph.pipeline.checking.gathered import Gathered, order_answers
+from askgraph.pipeline.checking.path_scoring import match_scores
+from askgraph.pipeline.checking.plausibility import Plausibility
+from askgraph.pipeline.checking.verdicts import judge
 from askgraph.pipeline.context import Context
 from askgraph.pipeline.deciding import NO_NODES, answer_from_queries
 from askgraph.pipeline.evidence import Evidence, name_walk
 from askgraph.pipeline.linked import CANDIDATES, Linked
 from askgraph.pipeline.model import Model
-from askgraph.pipeline.path_scoring import match_scores
-from askgraph.pipeline.plausibility import Plausibility
 from askgraph.pipeline.reasons import why_not
-from askgraph.pipeline.result import Answer, Result, Topic
-from askgraph.pipeline.verdicts import judge
 from askgraph.question import Question
 from askgraph.rankers.cross.ranker import CrossRanker
 from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.fusion.ranker import FusionRanker
 from askgraph.rankers.match.inputs import QuestionInputs, Vectoriser
 from askgraph.rankers.match.ranker import MatchRanker
+from askgraph.results.result import Answer, Result, Topic
 
 T = TypeVar("T")
 
@@ -71,23 +70,27 @@ class Engine:
     def run(
         self, task: Callable[["Engine", Question], T], questions: Sequence[Question]
     ) -> list[T]:
-        """Each early stage takes all the questions in turn, while it is in the processor's caches.
-
-        Each question is still computed alone.
-        """
-        context = self._context
-        is_local = context and not context.graph.renew() and not self.model.retrieval
-        plain = [q for q in questions if is_local and q.facts is None and not (q.error or q.rows)]
-        # A bad question is reported by its own task.
-        with suppress(AskGraphError):
-            reads = [context.read(question) for question in plain if context]
-            ahead = [Linked.of(q, context, read) for q, read in zip(plain, reads) if context]
-            self._ahead |= {id(linked.question): linked for linked in ahead if linked.scored}
+        """The task's result for each question, sooner than if they came one at a time."""
+        ahead = {id(linked.question): linked for linked in self._link_together(questions)}
+        self._ahead |= ahead
         try:
             return [task(self, question) for question in questions]
         finally:
-            for question in plain:
-                self._ahead.pop(id(question), None)
+            for key in ahead:
+                self._ahead.pop(key, None)
+
+    def _link_together(self, questions: Sequence[Question]) -> list[Linked]:
+        """Each stage takes every question in turn, while it is in the processor's caches."""
+        context = self._context
+        if not context or context.graph.renew() or self.model.retrieval:
+            return []
+        plain = [q for q in questions if q.facts is None and not (q.error or q.rows)]
+        try:
+            reads = list(map(context.read, plain))
+            linked = [Linked.of(question, context, read) for question, read in zip(plain, reads)]
+        except AskGraphError:  # its own task will report it
+            return []
+        return [each._replace(scored=each.score()) for each in linked]
 
     def answer(self, question: Question) -> Result:
         if question.candidates:

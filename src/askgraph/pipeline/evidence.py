@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from askgraph.graph.backend import Backend
-from askgraph.pipeline.result import Answer
 from askgraph.question import Fact
+from askgraph.results.paths import walk_order
+from askgraph.results.result import Answer
 
 
 class Evidence:
@@ -57,17 +58,3 @@ def name_walk(graph: Backend, walk: Sequence[int]) -> list[str]:
         relation_text(relations[item >> 1].name, not item & 1) if n & 1 else graph.describe(item)[1]
         for n, item in enumerate(walk)
     ]
-
-
-def walk_order(path: Sequence[Fact], end: str) -> tuple[str, list[tuple[str, bool, str]]]:
-    """Where a path starts, and each step's relation, whether it runs as stored, and next node."""
-    steps = []
-    if path and end not in path[-1][::2]:  # the path is behind a count, a sum, or a yes or no
-        head, _, tail = path[-1]
-        end = (
-            head if len(path) > 1 and tail in path[-2][::2] and head not in path[-2][::2] else tail
-        )
-    for head, relation, tail in reversed(path):
-        steps.append((relation, tail == end, end))
-        end = head if tail == end else tail
-    return end, steps[::-1]

@@ -1,13 +1,12 @@
 """A question that has been read, and the queries that may answer it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from askgraph.interpreting.interpretation import Interpretation
 from askgraph.interpreting.interpreter import Rows, Search
-from askgraph.linking.linker import Mentions
+from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Reading
-from askgraph.linking.segmenting import Segmented
+from askgraph.linking.segmenting import Segmentation, Segmented
 from askgraph.pipeline.context import Context
 from askgraph.pipeline.query_ranking import QueryRanking
 from askgraph.question import Question
@@ -21,13 +20,19 @@ _BEAM = Beam(width=3, margin=3.0, queries=5, nodes=CANDIDATES)
 _WIDE_BEAM = Beam(width=4, margin=5.0, queries=7, nodes=CANDIDATES)
 
 
-@dataclass
-class Linked:
+class _Scored(NamedTuple):
+    rows: Rows
+    scores: HopScores
+    fallback: Segmentation | None
+
+
+class Linked(NamedTuple):
     question: Question
     context: Context
     read: ReadQuestion
     mentions: Mentions
     readings: list[Reading]
+    scored: _Scored | None = None
 
     @classmethod
     def of(cls, question: Question, context: Context, read: ReadQuestion) -> "Linked":
@@ -45,17 +50,15 @@ class Linked:
     def _beam(self) -> Beam:
         return _WIDE_BEAM if self.context.is_reranked else _BEAM
 
-    @cached_property
-    def segmented(self) -> Segmented:
-        return self.mentions.segment(self.readings, bool(self.question.topics), self._beam.margin)
-
-    @cached_property
-    def scored(self) -> tuple[Rows, HopScores]:
-        return self.context.score_rows(self.read, self.segmented)
+    def score(self) -> _Scored:
+        segmented = self.mentions.segment(
+            self.readings, bool(self.question.topics), self._beam.margin
+        )
+        return _Scored(*self.context.score_rows(self.read, segmented), segmented.fallback)
 
     def rank_queries(self) -> QueryRanking:
-        found = self._interpret(*self.scored)
-        fallback = self.segmented.fallback
+        rows, scores, fallback = self.scored or self.score()
+        found = self._interpret(rows, scores)
         if fallback and not any(read.has_answers and read.score > 0 for read in found):
             nearest = self.context.score_rows(self.read, Segmented([fallback], None))
             found = sorted(found + self._interpret(*nearest), key=lambda read: -read.score)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from askgraph.interpreting.signs import SIGN_WEIGHTS
+from askgraph.interpreting.sign_weights import SIGN_WEIGHTS
 from askgraph.pipeline.cascade import Blend
 from askgraph.rankers.cross.inputs import Layout
 from askgraph.rankers.cross.ranker import CrossModel

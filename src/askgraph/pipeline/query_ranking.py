@@ -10,8 +10,8 @@ from askgraph.graph.backend import Backend, Ints
 from askgraph.interpreting.interpretation import Computed, Interpretation
 from askgraph.pipeline.cascade import Scores
 from askgraph.pipeline.evidence import Evidence
-from askgraph.pipeline.result import Answer
 from askgraph.question import Fact
+from askgraph.results.result import Answer
 from askgraph.search.tracing import trace
 
 _PATHS_PER_ANSWER = 3

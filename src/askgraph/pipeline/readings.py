@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from askgraph.graph.backend import Backend
 from askgraph.interpreting.interpretation import Interpretation
 from askgraph.pipeline.query_ranking import QueryRanking
-from askgraph.pipeline.result import QueryReading
+from askgraph.results.result import QueryReading
 from askgraph.search.wording import in_words
 
 READINGS = 5

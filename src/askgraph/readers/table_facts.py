@@ -6,8 +6,9 @@ import polars as pl
 
 from askgraph.graph.name_fields import Role, name_role
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import abbreviates, singular, spell_out
+from askgraph.graph.schema import spell_out
 from askgraph.graph.terms import ENTITY
+from askgraph.inflection import abbreviates, singular
 from askgraph.readers.cells import PLACEHOLDER, ValueReader, text_terms
 from askgraph.readers.list_cells import split_cells
 from askgraph.readers.margins import with_unit_in_name

@@ -9,7 +9,8 @@ import polars as pl
 from askgraph.errors import AskGraphError
 from askgraph.graph.name_fields import Role, name_role
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import CLASS_RELATIONS, abbreviates, singular, spell_out
+from askgraph.graph.schema import CLASS_RELATIONS, spell_out
+from askgraph.inflection import abbreviates, singular
 from askgraph.readers.cells import PLACEHOLDER, value_share
 from askgraph.readers.list_cells import bracket_mark, marks_in, split_cells
 from askgraph.readers.reading import Reading

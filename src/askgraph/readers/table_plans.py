@@ -8,7 +8,8 @@ import polars as pl
 
 from askgraph.graph.name_fields import Role, name_roles, whose_name
 from askgraph.graph.options import Options, is_listed
-from askgraph.graph.schema import abbreviates, singular, spell_out
+from askgraph.graph.schema import spell_out
+from askgraph.inflection import abbreviates, singular
 from askgraph.readers.cells import value_share
 from askgraph.readers.layouts import end_columns
 

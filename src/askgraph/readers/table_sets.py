@@ -7,7 +7,8 @@ from dataclasses import replace
 import polars as pl
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.schema import singular, spell_out
+from askgraph.graph.schema import spell_out
+from askgraph.inflection import singular
 from askgraph.readers.cells import value_share
 from askgraph.readers.dates import ANY_DATE
 from askgraph.readers.files import line_error

@@ -16,8 +16,8 @@ from starlette.types import ASGIApp
 from askgraph.api.contents import MAX_ENTITIES, Completion, Entity
 from askgraph.api.graph import Graph
 from askgraph.errors import AskGraphError, UnavailableError
-from askgraph.pipeline.result import Result
 from askgraph.question import MAX_CHARACTERS, Question
+from askgraph.results.result import Result
 from askgraph.serving import forms, tasks
 from askgraph.serving.access import Access
 from askgraph.serving.feedback import append_lesson

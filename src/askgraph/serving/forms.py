@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
 from askgraph.pipeline.deciding import MAX_ANSWERS
-from askgraph.pipeline.result import Result
 from askgraph.question import MAX_CANDIDATES, MAX_CHARACTERS, MAX_WORDS, Question
+from askgraph.results.result import Result
 
 MAX_BODY_BYTES = 1 << 20
 MAX_BATCH = 256

@@ -16,9 +16,9 @@ from askgraph.api.contents import MAX_ENTITIES, Entity
 from askgraph.api.graph import Graph
 from askgraph.errors import AskGraphError
 from askgraph.escaping import printable
-from askgraph.pipeline.result import Result
-from askgraph.presenting.prose import ANSWERS_TOLD, tell_result
 from askgraph.question import Question
+from askgraph.results.prose import ANSWERS_TOLD, tell_result
+from askgraph.results.result import Result
 from askgraph.serving.pool import Pool
 from askgraph.serving.served import Served
 

@@ -6,8 +6,8 @@ from contextlib import redirect_stderr
 import orjson
 
 from askgraph.api.graph import Graph
-from askgraph.presenting.drawing import NARROW, draw
 from askgraph.question import Question
+from askgraph.results.drawing import NARROW, draw
 
 
 def answer(graph: Graph, question: Question) -> bytes:

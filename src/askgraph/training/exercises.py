@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.evaluation.metrics import truth_of
-from askgraph.pipeline.candidates import Candidate
+from askgraph.pipeline.checking.candidates import Candidate
 from askgraph.pipeline.engine import Engine
 from askgraph.training.lessons import Lesson
 from askgraph.training.processes import map_shared

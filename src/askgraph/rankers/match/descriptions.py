@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.schema import Relation, Schema, spell_out
-from askgraph.linking.derived import singular_forms
+from askgraph.inflection import singular_forms
 from askgraph.text import FUNCTION_WORDS, fold_words
 
 # A relation's id or name, and what else people call it.

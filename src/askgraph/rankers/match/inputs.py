@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.graph.schema import Relation
+from askgraph.inflection import stems_of
 from askgraph.linking.cues import is_cue_word
-from askgraph.linking.derived import stems_of, unabridged
+from askgraph.linking.derived import unabridged
 from askgraph.linking.readings import Span
 from askgraph.rankers.encoder import Encoder
 from askgraph.search.scores import Floats

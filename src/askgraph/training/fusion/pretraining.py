@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from askgraph.graph.backend import Backend
-from askgraph.pipeline.candidates import Candidate
+from askgraph.pipeline.checking.candidates import Candidate
 from askgraph.pipeline.evidence import Evidence
 from askgraph.question import Fact, Subgraph
 from askgraph.readers.relation_sentences import RelationSentence

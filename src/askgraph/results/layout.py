@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from askgraph.pipeline.evidence import walk_order
-from askgraph.pipeline.result import Answer, Checked, Result
+from askgraph.results.paths import walk_order
+from askgraph.results.result import Answer, Checked, Result
 
 Role = Literal["fact", "answer", "inferred", "rejected"]
 

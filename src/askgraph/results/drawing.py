@@ -8,9 +8,9 @@ from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from askgraph.escaping import printable
-from askgraph.pipeline.result import Result
-from askgraph.presenting.layout import Layout, Role, Step, Stop, arrange
-from askgraph.presenting.prose import tell_facts
+from askgraph.results.layout import Layout, Role, Step, Stop, arrange
+from askgraph.results.prose import tell_facts
+from askgraph.results.result import Result
 
 _INK, _MUTED, _LINE, _PAPER = "#1c2430", "#566173", "#8d97a7", "#ffffff"
 _COLOURS: dict[Role, tuple[str, str]] = {

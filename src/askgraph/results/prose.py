@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from askgraph.escaping import printable
-from askgraph.pipeline.result import Answer, Checked, Result
 from askgraph.question import Fact
+from askgraph.results.result import Answer, Checked, Result
 
 ANSWERS_TOLD = 20
 _FACTS_TOLD = 12

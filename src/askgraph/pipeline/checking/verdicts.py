@@ -3,11 +3,11 @@
 from collections import ChainMap
 from collections.abc import Container, Sequence
 
-from askgraph.pipeline.candidates import Candidate, stored_answers
 from askgraph.pipeline.cascade import Scores
+from askgraph.pipeline.checking.candidates import Candidate, stored_answers
 from askgraph.pipeline.linked import CANDIDATES
-from askgraph.pipeline.result import Answer, Checked, Result
 from askgraph.question import Question
+from askgraph.results.result import Answer, Checked, Result
 
 _PATHS_SHOWN = 3
 _ANSWERS_QUOTED = 3

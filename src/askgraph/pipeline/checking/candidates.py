@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from askgraph.pipeline.candidate_names import nodes_called, value_key
+from askgraph.pipeline.checking.names import nodes_called, value_key
 from askgraph.pipeline.evidence import Evidence, name_path
 from askgraph.pipeline.linked import Linked
-from askgraph.pipeline.result import Answer, Result
 from askgraph.question import Fact, Row, Subgraph
+from askgraph.results.result import Answer, Result
 from askgraph.search.shortest import ShortestWalks
 
 _NAMESAKES = 8

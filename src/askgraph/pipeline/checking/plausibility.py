@@ -11,12 +11,12 @@ import numpy as np
 
 from askgraph.graph.backend import Backend
 from askgraph.graph.schema import Relation
-from askgraph.pipeline.candidates import Candidate
 from askgraph.pipeline.cascade import Scores
-from askgraph.pipeline.evidence import walk_order
-from askgraph.pipeline.result import Result
+from askgraph.pipeline.checking.candidates import Candidate
 from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.encoder_files import EncoderSpec
+from askgraph.results.paths import walk_order
+from askgraph.results.result import Result
 from askgraph.search.scores import Floats
 from askgraph.text import FUNCTION_WORDS, fold_words
 

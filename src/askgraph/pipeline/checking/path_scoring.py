@@ -6,12 +6,12 @@ import numpy as np
 
 from askgraph.graph.schema import Schema
 from askgraph.linking.readings import Reading
-from askgraph.pipeline.candidates import Candidate, stored_answers
 from askgraph.pipeline.cascade import Scores
-from askgraph.pipeline.evidence import walk_order
+from askgraph.pipeline.checking.candidates import Candidate, stored_answers
 from askgraph.pipeline.linked import Linked
-from askgraph.pipeline.result import Result
 from askgraph.question import Fact
+from askgraph.results.paths import walk_order
+from askgraph.results.result import Result
 from askgraph.search.scores import MAX_HOPS, Chain, slot
 
 # Scores are rounded, and the other candidates must keep an order.

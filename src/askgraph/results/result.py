@@ -98,7 +98,7 @@ class Result:
 
     def to_frame(self) -> "pl.DataFrame":
         """A row for each answer, or for each checked candidate, with its evidence as text."""
-        from askgraph.presenting.frame import as_frame
+        from askgraph.results.frame import as_frame
 
         return as_frame(self)
 
@@ -108,6 +108,6 @@ class Result:
             file.write(self._repr_svg_().encode())
 
     def _repr_svg_(self) -> str:
-        from askgraph.presenting.drawing import draw
+        from askgraph.results.drawing import draw
 
         return draw(self)

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from askgraph.pipeline.result import Answer, Checked, Result
-from askgraph.presenting.prose import tell_facts
+from askgraph.results.prose import tell_facts
+from askgraph.results.result import Answer, Checked, Result
 
 _NODE = {"id": pl.String, "label": pl.String, "score": pl.Float64}
 _ANSWER = _NODE | {"inferred": pl.Boolean}

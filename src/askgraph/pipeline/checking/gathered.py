@@ -3,12 +3,12 @@
 from math import inf
 from typing import NamedTuple
 
-from askgraph.pipeline.candidates import Candidate
 from askgraph.pipeline.cascade import Scores
+from askgraph.pipeline.checking.candidates import Candidate
 from askgraph.pipeline.linked import CANDIDATES
-from askgraph.pipeline.result import Result
 from askgraph.question import Subgraph
 from askgraph.rankers.fusion.ranker import FusionRanker
+from askgraph.results.result import Result
 
 
 class Gathered(NamedTuple):

@@ -1,0 +1,1 @@
+"""Judging the candidates that a caller brings."""

@@ -1,1 +1,0 @@
-"""Showing a result: as a drawing, as plain text or as a data frame."""

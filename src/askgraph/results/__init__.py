@@ -1,0 +1,1 @@
+"""The one form of a result, and the ways to show it."""
