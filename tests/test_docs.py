@@ -13,7 +13,7 @@ from askgraph.training.presets import Settings
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Their commands need GPUs, a cluster or benchmark data.
-BEYOND_ONE_MACHINE = {"scale.md", "papers.md", "benchmarks.md", "benchmarks-checking.md"}
+BEYOND_ONE_MACHINE = {"scale.md", "papers.md", *(page.name for page in ROOT.glob("docs/bench*"))}
 COMMAND = re.compile(r"^(askgraph|python|curl|import|from|accelerate|torchrun|ray) ", re.MULTILINE)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

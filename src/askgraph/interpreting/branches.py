@@ -1,6 +1,5 @@
 """The chains that may lead from one mention to the answer."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from askgraph.graph.backend import Ints
 from askgraph.graph.schema import Schema
 from askgraph.interpreting.roles import Role
 from askgraph.linking.cues import Absence, Bound, Cue, Extreme
+from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Reading
 from askgraph.linking.segmenting import Group, clue_score
 from askgraph.search.beam import Beam, Start, chain_scores, search
@@ -22,10 +22,6 @@ _INTO_CLASS = 3
 _MEMBERS_SAMPLED = 200
 _LAST_SLOTS = [slot(length, length - 1) for length in range(1, MAX_HOPS + 1)]
 _VACANT_MARGIN = 2.0
-_ANY_NUMBER_OF_STEPS = re.compile(
-    r"\b(indirect|transitive|recursive|ultimately|eventually|ancest|descendant|anywhere|all the way"
-    r"|(any|all|every) (level|depth))"
-)
 # A number that the graph holds as a node is first taken as that node.
 _PLAIN_NUMBER_COST = 0.5
 
@@ -95,11 +91,11 @@ class _WithinClass(NamedTuple):
 
 class BranchFinder:
     def __init__(
-        self, walker: Walker, kinds: HopKinds, words: list[str], scores: HopScores, beam: Beam
+        self, walker: Walker, kinds: HopKinds, mentions: Mentions, scores: HopScores, beam: Beam
     ) -> None:
-        self._walker, self._kinds, self._words = walker, kinds, words
+        self._walker, self._kinds, self._words = walker, kinds, mentions.words
         self._scores, self._beam = scores, beam
-        self._says_repeats = _ANY_NUMBER_OF_STEPS.search(" ".join(words))
+        self._says_repeats = bool(mentions.repeating)
 
     def find(self, group: Group | None, row: int, role: Role, is_alone: bool) -> list[Branch]:
         """Best first. Beside other mentions, one may be the answer itself."""

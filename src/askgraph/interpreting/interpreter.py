@@ -4,6 +4,7 @@ A score is log-odds against "no answer". It adds how likely the mentions are, th
 each branch's chain, and a cost for the words that the query leaves unexplained.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from itertools import product, zip_longest
@@ -101,7 +102,7 @@ class Search:
         self.rows, self.scores = rows, scores
         self._shared, self._mentions, self._beam = shared, mentions, beam
         self._best = -inf
-        self._finder = BranchFinder(self.walker, shared.kinds, mentions.words, scores, beam)
+        self._finder = BranchFinder(self.walker, shared.kinds, mentions, scores, beam)
         self._wordings = [
             wording
             for _, groups in rows.segmentations
@@ -259,6 +260,8 @@ class Search:
         )
         if assembled.last_link in self._shared.true_nodes:
             read.signs["flag_checked" if form == Form.CHECK else "truth_listed"] = 1
+        if self._mentions.repeating:
+            read.signs["repeated"] = any(map(self._can_repeat, branches))
         read.signs["chain_score"] = min(scores)
         if assembled.used:
             read.signs["class_words"] = sum(
@@ -280,6 +283,11 @@ class Search:
         if shared.containment.outward and self._sees_through_parts(main, form):
             branches = list(map(shared.containment.repeated, branches))
         return Assembly(self.walker, shared.membership, branches, classes).build(keeps_anchor)
+
+    def _can_repeat(self, branch: Branch) -> bool:
+        links = branch.links(self.walker.graph.schema)
+        counts = Counter(link >> 1 for link in links)
+        return any(counts[n >> 1] == 1 and self._shared.peers.links_after(n)[n] for n in links)
 
     def _affirmed(self, assembled: Assembled) -> Assembled:
         """That a flag is stored does not make it true."""

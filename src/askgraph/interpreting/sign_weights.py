@@ -1,5 +1,7 @@
 """What each sign adds to a query's score. A model keeps its own, which the recipe adjusts."""
 
+from collections.abc import Mapping
+
 SIGN_WEIGHTS = {
     "query": 3.1,  # any query at all, against "no answer"
     "plain": 6.0,  # a reading that needs no chain
@@ -25,6 +27,7 @@ SIGN_WEIGHTS = {
     "hub": -0.9,  # a well-connected name has some relation for any question, if not by name
     "same_hop_twice": -2.0,  # other than from part to whole
     "generations": 2.0,  # the same, for a word such as "grandmother"
+    "repeated": 2.5,  # the question asks for any number of steps, and a hop allows that
     "unmarked_turn": -3.0,  # there and back, with no word such as "same" or "fellow"
     "inner_turn": -1.3,  # the same, on the way to something else
     "widened": -1.8,
@@ -52,3 +55,15 @@ SIGN_WEIGHTS = {
     "unnamed": -3.2,
     "truth_listed": -4.5,  # true and false, where things are wanted
 }
+# Some signs only make up for a network that has not met the graph's relations.
+_ONCE_TRAINED = {"query": 1.0} | dict.fromkeys(
+    ("chain_score", "name_meant", "name_unsaid", "word_unused", "stray_word", "hub"), 0.0
+)
+
+
+def for_training(weights: Mapping[str, float], share: float) -> dict[str, float]:
+    """`share`, from 0 to 1, is how well the network will come to know the graph."""
+    return {
+        name: round(weight + share * (_ONCE_TRAINED.get(name, weight) - weight), 3)
+        for name, weight in weights.items()
+    }

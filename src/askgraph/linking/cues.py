@@ -69,6 +69,12 @@ _AFTER = re.compile(r"(?:\w+ ){0,2}?(?:(?:or|and) (\w+)|(plus|onwards?)|at (leas
 _UPWARD = _words("more above over up after later plus onward onwards least greater")
 _DOWNWARD = _words("less fewer below under before earlier most down")
 _MAX_TOP = 100
+_ANY_NUMBER_OF_STEPS = re.compile(
+    r"\b(?:(?:indirect|transitive|recursive|ancest|descendant)\w*|ultimately|eventually|anywhere"
+    r"|all the way|(?:any|all|every) (?:level|depth)s?|directly or|hierarchy|chain of \w+"
+    r"|(?:up|down) the (?:\w+ )?(?:chain|line|tree)"
+    r"|(?:every\w*|all)(?: \w+){0,2} (?:under|below|beneath|above)(?! \d))\b"
+)
 
 
 class Sense(NamedTuple):
@@ -161,6 +167,17 @@ def find_cues(text: str, words: list[str]) -> list[Cue]:
     ranking = [n for n in ranking if words[n] != "top"] or ranking
     absences = [Absence((n, n + 1)) for n, word in enumerate(words) if word in NEGATIONS]
     return [*bounds, *(_extreme(words, n, bounds) for n in ranking), *absences]
+
+
+def find_repeating(words: list[str]) -> list[Span]:
+    """The words that ask for a relation to be followed any number of times.
+
+    >>> find_repeating("who is under her directly or indirectly".split())
+    [(4, 6), (6, 7)]
+    """
+    text = " ".join(words)
+    ends = (match.span() for match in _ANY_NUMBER_OF_STEPS.finditer(text))
+    return [(text.count(" ", 0, start), text.count(" ", 0, end) + 1) for start, end in ends]
 
 
 def _sense(words: Sequence[str], position: int) -> Sense:

@@ -20,6 +20,7 @@ LAST_WHOLE_FORM = int(Form.SHORTENED)
 PART = int(Form.PART)
 _LONG_NAME = 10
 _OPENING = 4
+_OBSCURE = 40
 
 
 class Match(NamedTuple):
@@ -33,6 +34,12 @@ class Match(NamedTuple):
     def is_whole(self) -> bool:
         _, form, words, _ = self.entries[0]
         return not self.route and form <= LAST_WHOLE_FORM and words == self.span[1] - self.span[0]
+
+    @property
+    def is_rare_part(self) -> bool:
+        """Part of an obscure name, which a slip in a well-known one may spell by chance."""
+        _, form, _, degree = self.entries[0]
+        return not self.route and form == PART and degree < _OBSCURE
 
 
 @cache
@@ -72,14 +79,19 @@ def look_up(
     return matches
 
 
+def misspelled(graph: Backend, words: list[str], span: Span, last_form: int) -> Match | None:
+    found = graph.named(one_slip_away(join_key(words[slice(*span)])))
+    entries = [entry for _, listed in found for entry in listed if entry[1] <= last_form]
+    return Match(span, sorted(entries, key=_preference), "misspelled") if entries else None
+
+
 def guess(
     graph: Backend, words: list[str], span: Span, matches: Sequence[Match], idle: Container[int]
 ) -> Match | None:
     """The names that a span nearly is. The words at the positions `idle` need not be in them."""
     start, end = span
-    found = graph.named(one_slip_away(join_key(words[start:end])))
-    if entries := [entry for _, listed in found for entry in listed if entry[1] <= PART]:
-        return Match(span, sorted(entries, key=_preference), "misspelled")
+    if slipped := misspelled(graph, words, span, PART):
+        return slipped
     telling = [n for n in range(start, end) if n not in idle and words[n] not in FUNCTION_WORDS]
     inside = {
         entry[0]: entry

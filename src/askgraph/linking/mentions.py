@@ -11,9 +11,16 @@ from askgraph.graph.terms import LITERAL
 from askgraph.linking import span_odds
 from askgraph.linking.classes import OPENERS, ClassMention, asked_position
 from askgraph.linking.clues import ClueReader
-from askgraph.linking.cues import NEGATIONS, Absence, Bound, Cue, find_cues
+from askgraph.linking.cues import NEGATIONS, Absence, Bound, Cue, find_cues, find_repeating
 from askgraph.linking.linker import Linker
-from askgraph.linking.matches import NAMESAKES_COMPARED, Match, guess, look_up
+from askgraph.linking.matches import (
+    LAST_WHOLE_FORM,
+    NAMESAKES_COMPARED,
+    Match,
+    guess,
+    look_up,
+    misspelled,
+)
 from askgraph.linking.readings import Reading, Span, overlap
 from askgraph.linking.segmenting import Lattice, Segmented, clue_score, segment
 from askgraph.text import FUNCTION_WORDS, TITLES
@@ -46,6 +53,7 @@ class Mentions:
         self._graph, self._cased, self._weights = linker.graph, words, linker.weights
         self.words = [word.lower() for word in words]
         self.classes: list[ClassMention] = linker.classes.find(self.words)
+        self.repeating = find_repeating(self.words)
         self.asked = asked_position(self.words)
         self.flags = [
             flag
@@ -125,6 +133,10 @@ class Mentions:
                 )
             ):
                 yield from filter(None, [guess(self._graph, self.words, span, matches, idle)])
+            elif is_likely and any(m.span == span and m.is_rare_part for m in matches):
+                yield from filter(
+                    None, [misspelled(self._graph, self.words, span, LAST_WHOLE_FORM)]
+                )
 
     @property
     def likeliest_span(self) -> Span:
@@ -204,7 +216,7 @@ class Mentions:
     def _is_accounted_for(self, span: Span, found: Sequence[Span]) -> bool:
         """Whether it holds nothing but smaller mentions and words that could name no stranger."""
         inside = [part for part in found if span[0] <= part[0] and part[1] <= span[1]]
-        parts = [flag.span for flag in self.flags] + inside[:1]
+        parts = [flag.span for flag in self.flags] + self.repeating + inside[:1]
         return all(
             self.words[n] in OPENERS
             or self.words[n] in NEGATIONS

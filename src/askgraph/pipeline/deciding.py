@@ -6,6 +6,7 @@ import numpy as np
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.backend import Ints
+from askgraph.interpreting.interpretation import Interpretation
 from askgraph.linking.readings import Reading
 from askgraph.pipeline.cascade import count_contenders
 from askgraph.pipeline.linked import CANDIDATES, Linked
@@ -19,6 +20,7 @@ from askgraph.search.sparql import to_sparql
 
 MAX_ANSWERS = 10_000
 _SHOWN_OF_LONGER = 1000
+_CLOSE = 1.0
 _CERTAIN = 20.0
 NO_NODES: Ints = np.zeros(0, np.int64)
 
@@ -51,11 +53,18 @@ def answer_from_queries(
         result.answers, result.answer_count = answers, len(winning)
         result.ambiguous = not pinned and is_ambiguous(readings)
     else:
-        result.reason = why_not(linked, topic, best)
+        result.reason = why_not(linked, topic, _likeliest_cause(ranking))
     if not winner.inference:
         result.sparql = to_sparql(graph, winner.request)
     result.labels = ranking.evidence.labels
     return topic, ranking.nodes
+
+
+def _likeliest_cause(ranking: QueryRanking) -> Interpretation:
+    """A close reading that found nothing says more than a poor one that found something."""
+    best = ranking.interpretations[0]
+    close = (read for read in ranking.interpretations if read.score > best.score - _CLOSE)
+    return next((read for read in close if not read.has_answers and read.score > 0), best)
 
 
 def contender_paths(ranking: QueryRanking) -> list[list[list[str]]]:

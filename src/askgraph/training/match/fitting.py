@@ -15,6 +15,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_avg_fn
 
 from askgraph.errors import AskGraphError
 from askgraph.evaluation.metrics import report
+from askgraph.interpreting.sign_weights import for_training
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
 from askgraph.rankers.match.export import export_network, import_network
@@ -58,12 +59,15 @@ def fit_match(
     random: Random,
 ) -> tuple[Model, float]:
     """The model of the best round and its dev score."""
+    share = min(max(len(lessons) / _ENOUGH_QUESTIONS, _LEAST_RATE_SHARE), 1)
+    best, best_score, best_round = engine.model, _dev_score(engine, dev), 0
+    signs = for_training(engine.model.sign_weights, share)
+    engine = Engine(engine.graph, replace(engine.model, sign_weights=signs))
     # Fresh from the model's files, it is the same in every process.
     network = import_network(engine.model.parts, engine.model.clue_weights)
     average = AveragedModel(network, avg_fn=get_ema_avg_fn(_AVERAGING))  # stays on the CPU
     network.to(accelerator().device)
     weights = [weight for weight in network.parameters() if weight is not network.clue_weights]
-    share = min(max(len(lessons) / _ENOUGH_QUESTIONS, _LEAST_RATE_SHARE), 1)
     groups: list[dict[str, Any]] = [
         {"params": weights},
         {"params": [network.clue_weights], "lr": _CLUE_LEARNING_RATE * share},
@@ -71,7 +75,6 @@ def fit_match(
     rate = _LEARNING_RATE_WITH_RULES if engine.model.rules else _LEARNING_RATE
     optimiser = torch.optim.Adam(groups, rate * share, fused=True)
 
-    best, best_score, best_round = engine.model, _dev_score(engine, dev), 0
     miners, order = list(map(Miner, lessons)), _shuffled_forever(range(len(lessons)), random)
     for number in range(1, settings.rounds + 1):
         drawn = list(islice(order, min(len(lessons), QUESTIONS_PER_ROUND)))
