@@ -141,10 +141,13 @@ class Episode:
                 name = random.choice(
                     [n for n in _VAGUE_NAMES if n in self._numbers] or _VAGUE_NAMES
                 )
-        elif tail[0] != "<" and random.random() < 0.1:
+        elif tail[0] != "<" and random.random() < 0.08:
             is_amount = self.kinds[tail].wh == "amount"
             ending = random.choice(_UNIT_ENDINGS if is_amount else self.kinds[tail].nouns)
-            name = random.choice([f"{name} {ending}"] * 3 + [f"{self.kinds[head].nouns[0]} {name}"])
+            name = f"{name} {ending}"
+        elif head[0] != "<" and tail != CLASS and random.random() < 0.07:
+            # The noun for a thing is then also a word of one of its relations.
+            name = f"{random.choice(self.kinds[head].nouns)} {name}"
         ends = (
             self._end(head, self.style != "untyped", False),
             self._end(tail, self.style == "typed", not is_inverse and tail in self._texts),

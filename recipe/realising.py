@@ -50,8 +50,8 @@ def realise(question, episode, random):
     """None where the question is too long, or a cue is not one that the product finds."""
     slots = _last_name_stays(question)
     text, mentions = "", []
-    if random.random() < 0.03:
-        text = random.choice(grammar.COURTESIES)
+    if random.random() < 0.05:
+        text = f"{random.choice(grammar.COURTESIES)} "
     for part in question.parts:
         if isinstance(part, str):
             text += episode.reword(part)
@@ -71,6 +71,8 @@ def realise(question, episode, random):
             return None
         mentions.append(Mention(slot, span, None if question.form == "none" else slot.steps))
         text += after
+    if random.random() < 0.04:
+        text += f" {random.choice(grammar.AFTERTHOUGHTS)}"
 
     words = split_words(text)
     folded = [word.lower() for word in words]

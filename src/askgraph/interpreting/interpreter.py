@@ -109,7 +109,7 @@ class Search:
             for wording in [Wording(shared.names, mentions, groups)] * (len(groups) or 1)
         ]
         self._signs = SignReader(
-            self.walker.graph, shared.names, mentions, shared.containment.outward
+            self.walker.graph.schema, shared.names, mentions, shared.containment.outward
         )
 
     def worded(self, row: int, chain: Chain) -> float:

@@ -43,7 +43,7 @@ SIGN_WEIGHTS = {
     "vacant": -3.5,  # finding nothing is more often a misreading than a fact about the graph
     "vacant_check": -1.0,
     "plural": 0.5,  # their number, where a plural is asked for
-    "singular": -0.7,
+    "singular": -0.4,
     "class_used": 1.0,
     "class_unused": -2.0,
     "class_words": 1.0,  # the ranker's cost for the words that a class explains after all

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
-from math import log
+from math import expm1, log1p
 
-import numpy as np
-
-from askgraph.graph.backend import Backend
+from askgraph.graph.schema import Schema
 from askgraph.interpreting.assembly import Assembled
 from askgraph.interpreting.branches import Branch, source_kind
 from askgraph.interpreting.interpretation import Interpretation
@@ -15,7 +13,7 @@ from askgraph.interpreting.wording import RelationNames, Wording
 from askgraph.linking.classes import OPENERS
 from askgraph.linking.cues import Extreme
 from askgraph.linking.mentions import Mentions
-from askgraph.linking.readings import overlap
+from askgraph.linking.readings import Reading, overlap
 from askgraph.linking.segmenting import Group, Unknown
 from askgraph.search.scores import Form
 
@@ -33,12 +31,10 @@ class SignReader:
     """For one question."""
 
     def __init__(
-        self, graph: Backend, names: RelationNames, mentions: Mentions, outward: Sequence[int]
+        self, schema: Schema, names: RelationNames, mentions: Mentions, outward: Sequence[int]
     ) -> None:
         self._nesting = {hop ^ turn for hop in outward for turn in (0, 1)}
-        self._graph, self._schema = graph, graph.schema
-        self._names, self._mentions = names, mentions
-        self._fames: dict[int, float] = {}
+        self._schema, self._names, self._mentions = schema, names, mentions
 
     def of_unknown(self, unknown: Unknown, strength: float) -> dict[str, float]:
         """`strength` is the score of the best query that does without it."""
@@ -66,8 +62,8 @@ class SignReader:
         branches, signs = read.branches, wording.of_answers(assembled.reached.nodes, form)
         hops = tuple([hop for branch in branches for hop in branch.chain])
         signs |= wording.of_hops(hops, "like_asked" in signs)
-        if (anchor := branches[0].anchor) is not None and signs["name_unsaid"]:
-            signs["hub"] = self._fame(anchor)
+        if groups and signs["name_unsaid"]:
+            signs["hub"] = _fame(groups[0])
         if form == Form.COUNT and read.computed:
             signs["counted"] = 1
         if read.is_vacant:
@@ -112,12 +108,6 @@ class SignReader:
             signs["unnamed"] = 1
         return signs
 
-    def _fame(self, node: int) -> float:
-        if node not in self._fames:
-            degree = min(self._graph.degrees(np.array([node])).item(), _HIGHEST_DEGREE)
-            self._fames[node] = log(1 + degree / _USUAL_DEGREE)
-        return self._fames[node]
-
     def _turns(self, branch: Branch) -> bool:
         return any(first == second ^ 1 for first, second in pairwise(branch.links(self._schema)))
 
@@ -157,3 +147,9 @@ class SignReader:
         is_age = "age" in self._names.words[branch.chain[0] >> 1]
         is_date = source_kind(self._schema, self._schema.hops[branch.chain[0]][0]) == "date"
         return (is_date or is_age) != cue.sense.word.startswith(_OF_TIME)
+
+
+def _fame(group: Group) -> float:
+    """Of the best known meaning, so that an obscure namesake gains nothing."""
+    degrees = (o.clues.get("degree", 0) for o in group.options if isinstance(o, Reading))
+    return log1p(min(expm1(max(degrees, default=0)), _HIGHEST_DEGREE) / _USUAL_DEGREE)
