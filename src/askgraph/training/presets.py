@@ -106,7 +106,9 @@ _FUSION: dict[str, Any] = {
 }
 PRESETS = {
     "fast": Settings(),
-    "best": Settings(ranker="cross", infer=True, patience=2, epochs=2, max_steps=600),
+    "best": Settings(
+        ranker="cross", infer=True, patience=2, epochs=4, max_steps=1200, learning_rate=1e-4
+    ),
     "yan2021": Settings(
         ranker="cross",
         candidates="pagerank",
