@@ -206,7 +206,7 @@ def _extreme(words: list[str], position: int, bounds: Sequence[Bound]) -> Extrem
     may_count = words[position] in _COUNTING or following in (["number"], ["count"])
     may_count |= words[position] in ("biggest", "largest", "smallest", "busiest", "commonest")
     if rank := _ORDINALS.get(words[position - 1] if position else ""):
-        return Extreme(span, sense, may_count, rank, skipped=rank - 1)
+        return Extreme(span, sense, may_count, rank, (position - 1, position), rank - 1)
     for bound in bounds:
         number = bound.first.number or 0
         is_near = position - 7 <= bound.span[0] <= position + 1

@@ -21,9 +21,11 @@ from askgraph.search.scores import Floats
 from askgraph.text import FUNCTION_WORDS, fold_words
 
 _WEIGHT = 8.0
+_TOPIC_SHARE = 0.4
+_DETOUR = 0.17
 _SUREST = 0.9999
 # One that is further behind the best cannot win, and is not read.
-_CONTENDER_SHARE = 0.003
+_CONTENDER_SHARE = 0.001
 _ALL_LAYERS = 6
 _MAX_WORDS = 40
 _PATHS_READ = 4
@@ -49,6 +51,8 @@ class Plausibility:
         words = [word for word in fold_words(searched.question) if word not in named]
         asking = [self._meaning(word) for word in words if word not in FUNCTION_WORDS]
         question, bare = self._sentence(searched.question), self._sentence(" ".join(words))
+        # A name is like the question in part just because it is like the topic.
+        question = question - _TOPIC_SHARE * self._sentence(" ".join(named))
         relations = {relation.id: relation for relation in graph.schema.relations}
         fits = []
         for candidate in map(candidates.__getitem__, close.tolist()):
@@ -58,7 +62,7 @@ class Plausibility:
             )
             if asking and (kinds := list(map(self._meaning, _kinds(graph, candidate.id)))):
                 fit += (np.array(kinds) @ np.array(asking).T).max(0).mean()
-            fits.append(fit)
+            fits.append(fit - _DETOUR * all(len(path) > 1 for path in candidate.paths))
         weights = np.exp(_WEIGHT * np.array(fits, np.float64))
         chances = scores[close].clip(max=_SUREST)
         lifted = chances * weights / np.average(weights, weights=chances)
