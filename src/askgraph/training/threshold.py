@@ -20,12 +20,16 @@ _ROW_CUTS = np.linspace(-8, 4, 241)  # logits
 _CALIBRATION_PRIOR = 0.1
 
 
-def choose_threshold(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> float:
+def choose_threshold(
+    questions: Sequence[Question],
+    outcomes: Sequence[Outcome],
+    wrong_cost: float = _WRONG_ANSWER_COST,
+) -> float:
     """The one with the best F1, less a cost for each wrong answer; the strictest among equals."""
 
     def worth(question: Question, outcome: Outcome) -> float:
         metrics = measure(question.answers or (), outcome)
-        return metrics["f1"] - _WRONG_ANSWER_COST * metrics["wrong"]
+        return metrics["f1"] - wrong_cost * metrics["wrong"]
 
     gains = [
         (outcome.scores[0], worth(question, outcome) - worth(question, Outcome()))

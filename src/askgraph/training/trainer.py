@@ -128,9 +128,12 @@ def _fit_with_rules(
 def _calibrate(engine: Engine, dev: Sequence[Lesson], is_held_out: bool) -> Model:
     model, questions = engine.model, [lesson.question for lesson in dev]
     outcomes = sit(engine, dev, with_topics=model.retrieval is not None)
-    threshold = (choose_entity_threshold if model.retrieval else choose_threshold)(
-        questions, outcomes
-    )
+    if model.retrieval:
+        threshold = choose_entity_threshold(questions, outcomes)
+    elif model.cross:  # as in Yan et al., by F1 alone
+        threshold = choose_threshold(questions, outcomes, wrong_cost=0)
+    else:
+        threshold = choose_threshold(questions, outcomes)
     inferred = choose_inferred_threshold(questions, outcomes) if is_held_out else None
     decided = (
         outcome.above(
