@@ -51,6 +51,26 @@ def test_no_rests_on_the_stored_flag(loaves):
     assert fact[1:] == ("is_vegan", "false")
 
 
+@pytest.mark.parametrize(
+    ("question", "due"),
+    [
+        ("Is Rye Round vegan?", "true"),
+        ("Is Seeded Tin vegan?", "true"),
+        ("Is Honey Plait vegan?", "false"),
+        ("Is Rye Round not vegan?", "false"),
+        ("Is Honey Plait not vegan?", "true"),
+        ("Isn't Rye Round vegan?", "true"),
+        ("Is Rye Round frozen?", "false"),
+        ("Which loaves are vegan?", "Rye Round|Seeded Tin"),
+    ],
+)
+def test_flags_in_any_case_or_never_true(write, question, due):
+    rows = "name,vegan,frozen\nRye Round,Yes,no\nSeeded Tin,yes,no\nHoney Plait,NO,no"
+    answers = askgraph.load(write("loaves.csv", rows)).ask(question).answers
+    assert {answer.label for answer in answers} == set(due.split("|"))
+    assert all(answer.paths for answer in answers)
+
+
 def test_a_flag_that_the_graph_lacks_is_not_passed_over(loaves):
     result = loaves.ask("Which loaves from Millstone are organic?")
     assert not result.answers

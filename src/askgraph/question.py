@@ -14,6 +14,7 @@ from askgraph.text import split_words
 MAX_CHARACTERS = 1000
 MAX_WORDS = 100
 MAX_CANDIDATES = 200
+_DOUBTING = re.compile(r"^(is|are|was|were|does|do|did|has|have)n['\u2019]?t\b", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?")
 
 # Ids of the head, the relation and the tail, in the stored direction.
@@ -127,6 +128,11 @@ class Question:
         """How a message refers to it."""
         return f"question {self.id or self.text!r}"
 
+    @property
+    def plain_text(self) -> str:
+        """An opening such as "isn't it" asks the same as "is it"."""
+        return _DOUBTING.sub(r"\1", self.text)
+
     def words(self) -> list[str]:
         """The words of a question that can be asked."""
         if self.error:
@@ -145,7 +151,7 @@ class Question:
             )
         if self.reading is not None and (type(self.reading) is not int or self.reading < 1):
             raise AskGraphError(f"a reading is a number from 1, not {self.reading!r}")
-        words = split_words(self.text)
+        words = split_words(self.plain_text)
         if not words:
             raise AskGraphError("the question is empty")
         if len(words) > MAX_WORDS:

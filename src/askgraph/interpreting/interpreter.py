@@ -33,7 +33,7 @@ from askgraph.linking.readings import overlap
 from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown, clue_score
 from askgraph.rankers.match.inputs import mark_row
 from askgraph.search.beam import Beam
-from askgraph.search.reached import intersect
+from askgraph.search.reached import intersect, without
 from askgraph.search.scores import Chain, Floats, Form, HopScores
 from askgraph.search.walker import Peers, Walker
 
@@ -165,7 +165,9 @@ class Search:
         self, groups: Sequence[Group], rows: range, form: Form, prior: float
     ) -> list[Interpretation]:
         finder = self._finder
-        roles = read_roles(self._mentions.words, groups, self.scores.traits[rows.start : rows.stop])
+        roles = read_roles(
+            self._mentions.words_for_roles, groups, self.scores.traits[rows.start : rows.stop]
+        )
         options = [
             finder.find(group, row, role, len(groups) < 2)
             for group, row, role in zip_longest(groups, rows, roles)
@@ -295,8 +297,10 @@ class Search:
             return assembled
         hop = self.walker.graph.schema.link_hops[link ^ 1]
         said = (flag.node for flag in self._mentions.flags if flag.hop == hop)
-        value = self.walker.reach(next(said, self._shared.true_nodes[link]), ())
-        return assembled._replace(reached=intersect(assembled.reached, value))
+        stored = assembled.reached
+        if (node := next(said, self._shared.true_nodes[link])) is None:  # it is true of nothing
+            return assembled._replace(reached=without(stored, stored))
+        return assembled._replace(reached=intersect(stored, self.walker.reach(node, ())))
 
     def _sees_through_parts(self, main: Branch, form: Form) -> bool:
         """Not in "which areas are in this area", where only the next level may be meant."""

@@ -35,7 +35,7 @@ class _Likeness(NamedTuple):
 class _Flag(NamedTuple):
     hop: int
     words: list[str]
-    true: int
+    true: int | None
     false: int | None
 
 
@@ -43,23 +43,23 @@ class Flags:
     def __init__(self, graph: Backend, meaning: Callable[[str], NDArray[np.float32]]) -> None:
         schema, self._meaning = graph.schema, meaning
         self._flags: list[_Flag] = []
-        self.true_nodes: dict[int, int] = {}  # by the link that arrives at them
+        self.true_nodes: dict[int, int | None] = {}  # by the link that arrives at them
         for number, relation in enumerate(schema.relations):
             if relation.is_flag and relation.is_followed:
                 values = graph.outline.sources_of(2 * number + 1).tolist()
                 nodes = {graph.describe(node)[1].lower()[0] in "ty1": node for node in values}
                 words = [w for w in relation.name.split() if w not in FUNCTION_WORDS | {"flag"}]
-                if True in nodes:
-                    self.true_nodes[2 * number] = nodes[True]
-                    hop = schema.link_hops.item(2 * number + 1)
-                    self._flags.append(_Flag(hop, words, nodes[True], nodes.get(False)))
+                self.true_nodes[2 * number] = nodes.get(True)
+                hop = schema.link_hops.item(2 * number + 1)
+                self._flags.append(_Flag(hop, words, nodes.get(True), nodes.get(False)))
         self._words = sorted({word for flag in self._flags for word in flag.words})
         self._meanings = np.array(list(map(meaning, self._words)))
         names = (" ".join((r.name, *r.head.classes)) for r in schema.relations if self._words)
         self._uses = Counter(word for name in names for word in set(name.split()))
         self._meant = lru_cache(1 << 12)(self._find_meant)
 
-    def find(self, words: Sequence[str]) -> list[FlagMention]:
+    def find(self, words: Sequence[str], is_check: bool) -> list[FlagMention]:
+        """In a check, a "not" is part of the mention; elsewhere it denies a condition."""
         meant = list(map(self._meant, words)) if self._words else []
         found = []
         for flag in self._flags if any(meant) else ():
@@ -73,6 +73,8 @@ class Flags:
                 continue
             start, end = min(places.values()), max(places.values()) + 1
             is_false = any(likeness.is_opposite for likeness in likenesses)
+            if is_check and words[start - 1] == "not":
+                start, is_false = start - 1, not is_false
             node = flag.false if is_false else flag.true
             if node is not None and end - start <= len(places) + _MAX_GAP:
                 found.append(FlagMention((start, end), node, flag.hop, is_whole and is_spelled))

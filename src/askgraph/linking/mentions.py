@@ -55,13 +55,13 @@ class Mentions:
         self.classes: list[ClassMention] = linker.classes.find(self.words)
         self.repeating = find_repeating(self.words)
         self.asked = asked_position(self.words)
-        self.flags = [
-            flag
-            for flag in linker.flags.find(self.words)
-            if flag.is_exact or not any(overlap(flag.span, c.span) for c in self.classes)
-        ]
         # "Is it organic" asks for the flag, where "which are organic" starts from it.
         self._asks_flags = self.words[0] in _CHECKING and "there" not in self.words[1:2]
+        self.flags = [
+            flag
+            for flag in linker.flags.find(self.words, self._asks_flags)
+            if flag.is_exact or not any(overlap(flag.span, c.span) for c in self.classes)
+        ]
         self._is_known = [word in linker.schema_words for word in self.words]
         cues = find_cues(text, self.words)
         logits = self._adjusted(logits * _TRUST, cues)
@@ -143,6 +143,12 @@ class Mentions:
         """Where the topic seems to stand, whether or not the graph knows it."""
         cued = [cue.span for cue in self.cues]
         return next((span for span in self.likeliest if span not in cued), self.likeliest[0])
+
+    @property
+    def words_for_roles(self) -> list[str]:
+        """A flag that is asked for takes its own "not"."""
+        own = {flag.span[0] for flag in self.flags if self._asks_flags}
+        return [("" if n in own else word) for n, word in enumerate(self.words)]
 
     def quote(self, span: Span) -> str:
         return " ".join(self._cased[span[0] : span[1]]).replace(" '", "'")

@@ -61,7 +61,7 @@ class Context:
         return self._ranker.read(inputs, self.schema)
 
     def mentions(self, question: Question, read: ReadQuestion) -> Mentions:
-        return Mentions(self._linker, question.text, question.words(), read.span_logits)
+        return Mentions(self._linker, question.plain_text, question.words(), read.span_logits)
 
     def topic_nodes(self, question: Question) -> list[int]:
         """Retrieved subgraphs often lack one of their topics, so for them one is enough."""

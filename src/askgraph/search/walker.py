@@ -1,6 +1,6 @@
 """Where chains of hops lead: from a node, or from any node of a kind."""
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,12 @@ class Peers:
         relations = graph.schema.relations
         self.class_links = class_links(graph.schema)
         self._to_truths = {2 * n for n, relation in enumerate(relations) if relation.is_flag}
+        # "Yes" and "yes" are two nodes, and one value.
+        spellings: dict[str, set[int]] = {}
+        for link in self._to_truths:
+            for node in self._outline.sources_of(link ^ 1).tolist():
+                spellings.setdefault(graph.describe(node)[1].lower(), set()).add(node)
+        self.alike = {node: sorted(nodes) for nodes in spellings.values() for node in nodes}
         # The schema may say that other links state the same fact as one that is asked for.
         self.equivalents: dict[int, list[int]] = {}
         for number, relation in enumerate(relations):
@@ -138,7 +144,8 @@ class Walker:
                 for link in self.graph.schema.hops[chain[-1]]:
                     reached = self.follow(reached, link)
             else:
-                reached = execute(self.graph, Anchor(node))
+                anchors = map(Anchor, self.peers.alike.get(node, [node]))
+                reached = reduce(unite, [execute(self.graph, anchor) for anchor in anchors])
             self._reached[node, chain] = reached
         return reached
 
