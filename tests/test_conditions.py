@@ -92,6 +92,11 @@ def test_a_candidate_as_people_write_it(write, question, candidate):
     assert graph.ask(question, candidates=[candidate]).checked[0].verdict == "supported"
 
 
+def test_a_name_may_open_with_a_denial(write):
+    graph = askgraph.load(write("boats.tsv", "Don't Sink\towner\tAnn\nGull\towner\tBea\n"))
+    assert [answer.label for answer in graph.ask("Don't Sink has which owner?").answers] == ["Ann"]
+
+
 def test_a_label_is_not_taken_for_a_topics_id(write):
     graph = askgraph.load(write("pets.tsv", "p1\tlabel\tMilo\np1\tbreed\tbeagle\n"))
     with pytest.raises(AskGraphError, match="not the id"):

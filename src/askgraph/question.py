@@ -14,7 +14,10 @@ from askgraph.text import split_words
 MAX_CHARACTERS = 1000
 MAX_WORDS = 100
 MAX_CANDIDATES = 200
-_DOUBTING = re.compile(r"^(is|are|was|were|does|do|did|has|have)n['\u2019]?t\b", re.IGNORECASE)
+# Not "don't", which more often opens a title.
+_DOUBTING = re.compile(
+    r"^(is|are|was|were|does|did|has|have)n['\u2019]?t\b(?=.*\?$)", re.IGNORECASE
+)
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?")
 
 # Ids of the head, the relation and the tail, in the stored direction.
