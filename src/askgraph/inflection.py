@@ -6,7 +6,7 @@ from functools import lru_cache
 
 _PLURALS = (("ies", "y"), ("es", ""), ("s", ""))
 _ENDINGS = ("s", "ies", "es", "iest", "est", "ied", "ed", "ing", "ier", "ers", "er", "most")
-_MIN_STEM = 3
+MIN_STEM = 3
 _IRREGULAR_PLURALS = dict(
     pair.split(":")
     for pair in """people:person men:man women:woman children:child feet:foot teeth:tooth mice:mouse
@@ -31,7 +31,7 @@ def singular_forms(word: str) -> tuple[str, ...]:
     return tuple(
         word.removesuffix(plural) + singular
         for plural, singular in _PLURALS
-        if word.endswith(plural) and (len(word) - len(plural) >= _MIN_STEM or not word.isalpha())
+        if word.endswith(plural) and (len(word) - len(plural) >= MIN_STEM or not word.isalpha())
     )
 
 
@@ -52,7 +52,7 @@ def stems_of(word: str) -> Iterator[str]:
     True
     """
     for ending in _ENDINGS:
-        if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= _MIN_STEM:
+        if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= MIN_STEM:
             yield from (
                 (stem, f"{stem}e", f"{stem}y")
                 if ending[0] != "i"

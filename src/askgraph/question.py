@@ -18,6 +18,7 @@ MAX_CANDIDATES = 200
 _DOUBTING = re.compile(
     r"^(is|are|was|were|does|did|has|have)n['\u2019]?t\b(?=.*\?$)", re.IGNORECASE
 )
+TRUTHS = {"yes": "true", "true": "true", "no": "false", "false": "false"}
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?")
 
 # Ids of the head, the relation and the tail, in the stored direction.

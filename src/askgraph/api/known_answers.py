@@ -6,14 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-import numpy as np
-
 from askgraph.errors import AskGraphError
 from askgraph.graph.index import Index
 from askgraph.graph.terms import term_id
-from askgraph.pipeline.checking.names import nodes_called
-from askgraph.question import Question, as_number
-from askgraph.readers.answers import TRUTHS, has_own_graph, with_plain_values
+from askgraph.pipeline.checking.names import is_only_a_name, nodes_called
+from askgraph.question import TRUTHS, Question, as_number
+from askgraph.readers.answers import has_own_graph, with_plain_values
 from askgraph.text import fold_words
 
 log = logging.getLogger("askgraph")
@@ -51,11 +49,7 @@ def as_predicted(questions: Sequence[Question], labels: Mapping[str, str]) -> li
 
 def _ids_meant(index: Index, answer: str) -> list[str]:
     def is_answer(node: int) -> bool:
-        """A name is a node too, but no question leads to it."""
-        if node < index.nodes.first_literal:
-            return True
-        links = index.outline.links(np.array([node])).tolist()
-        return any(not index.schema.relations[link >> 1].gives_names for link in links)
+        return not is_only_a_name(index, node)
 
     if any(map(is_answer, index.find(answer))):
         return [answer]

@@ -78,6 +78,10 @@ def source_kind(schema: Schema, link: int) -> str:
     return schema.relations[link >> 1].end(link ^ 1).kind
 
 
+def _starts(names: list[Reading], row: int) -> list[Start]:
+    return [Start(name.node, clue_score(name), row, name.first_hop) for name in names]
+
+
 class _WithinClass(NamedTuple):
     walker: Walker
     members: Ints
@@ -124,10 +128,9 @@ class BranchFinder:
         is_barred = ~arrives[self._walker.graph.schema.first_links].reshape(-1, 2)[:, ::-1].ravel()
         hops[row, _LAST_SLOTS] += np.where(is_barred, -1e3, 0)
         names = [option for option in group.options if isinstance(option, Reading)]
-        starts = [Start(name.node, clue_score(name), row, name.first_hop) for name in names]
         terrain = _WithinClass(self._walker, members)
         beam = replace(self._beam, width=2 * self._beam.width, queries=_INTO_CLASS, nodes=0)
-        routes = search(terrain, starts, self._scores._replace(hops=hops), beam)
+        routes = search(terrain, _starts(names, row), self._scores._replace(hops=hops), beam)
         return self._in_order(
             [Branch(s, names[n], row, chain, role) for s, n, chain in routes], row
         )
@@ -139,8 +142,7 @@ class BranchFinder:
         return sorted(branches, key=lambda branch: -branch.score)
 
     def _from_names(self, names: list[Reading], row: int, role: Role) -> list[Branch]:
-        starts = [Start(name.node, clue_score(name), row, name.first_hop) for name in names]
-        routes = search(self._walker, starts, self._scores, self._beam)
+        routes = search(self._walker, _starts(names, row), self._scores, self._beam)
         branches = [Branch(score, names[n], row, chain, role) for score, n, chain in routes]
         best = branches[0] if branches else Branch(-np.inf, names[0], row, (), role)
         for prefix in {(), best.chain[:-1]} if names[0].first_hop is None else ():

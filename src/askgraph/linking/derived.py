@@ -3,9 +3,8 @@
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from askgraph.inflection import singular_forms
+from askgraph.inflection import MIN_STEM, singular_forms
 
-_MIN_STEM = 3
 _ADJECTIVE_SUFFIXES = ("ian", "ean", "an", "ese", "ish", "ic", "i")
 _NOUN_ENDINGS = ("", "a", "e", "o", "y", "ia", "en", "on", "ey", "and", "land")
 _IRREGULAR_ADJECTIVES = {
@@ -32,7 +31,7 @@ def base_forms(word: str) -> tuple[str, ...]:
     nouns = [
         adjective.removesuffix(suffix) + ending
         for suffix in _ADJECTIVE_SUFFIXES
-        if adjective.endswith(suffix) and len(adjective) - len(suffix) >= _MIN_STEM
+        if adjective.endswith(suffix) and len(adjective) - len(suffix) >= MIN_STEM
         for ending in _NOUN_ENDINGS
     ]
     forms = [*singular_forms(word), *nouns, *_IRREGULAR_ADJECTIVES.get(word, ()), f"{word}s"]

@@ -9,12 +9,11 @@ import polars as pl
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.terms import term_id
-from askgraph.question import Question
+from askgraph.question import TRUTHS, Question
 from askgraph.readers.cells import DAY_NUMBER, PLAIN_FORMS, ValueReader, may_be_values
 from askgraph.readers.dates import iso_dates
 from askgraph.readers.reading import Reading
 
-TRUTHS = {"yes": "true", "true": "true", "no": "false", "false": "false"}
 _WHOLE_NUMBER = re.compile(r"-?[0-9]+")
 _ASKS_WHETHER = re.compile(r"(?i)\W*(is|are|was|were|do|does|did|has|have|had|can|will) (?!you\b)")
 _ASKS_WHEN = re.compile(r"(?i)\W*when\b|.*\b(what|which) (date|day)\b")

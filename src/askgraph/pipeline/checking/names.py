@@ -10,10 +10,8 @@ from askgraph.graph.name_keys import Form, join_key
 from askgraph.graph.terms import LITERAL
 from askgraph.linking.cues import is_cue_word
 from askgraph.linking.quantities import Quantity, find_quantities
-from askgraph.question import as_number, by_value
+from askgraph.question import TRUTHS, as_number, by_value
 from askgraph.text import TITLES, fold_words
-
-_TRUTH = {"yes": "true", "no": "false"}
 
 
 def value_key(text: str) -> str:
@@ -23,7 +21,7 @@ def value_key(text: str) -> str:
     (True, 'true')
     """
     folded = text.strip().casefold()
-    return _TRUTH.get(folded) or by_value(_as_stored(folded))
+    return TRUTHS.get(folded) or by_value(_as_stored(folded))
 
 
 def _as_stored(text: str) -> str:
