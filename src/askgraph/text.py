@@ -13,7 +13,7 @@ FUNCTION_WORDS = frozenset(
     under up was we were what when where which who whom whose why will with would you your
     """.split()  # noqa: SIM905
 )
-TITLES = frozenset(("dr", "prof", "professor", "president", "sir", "dame", "mr", "mrs", "ms"))
+TITLES = frozenset(("dr", "prof", "professor", "sir", "dame", "mr", "mrs", "ms"))
 
 
 def split_words(text: str) -> list[str]:
