@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -180,3 +181,56 @@ def test_the_next_year_continues_a_log_and_a_repeated_row_is_told(write, tmp_pat
     assert line.startswith("Read Trips 2024.csv as a row for each trip, keyed by Trip #")
     assert "such as 72 keep their old facts too" in line
     assert [list(pair) for pair in askgraph.load(out).info()["types"]] == [["trip", 3]]
+
+
+# A file's name and header, a row that is always there, and three that share some facts.
+REPEATED = {
+    "key": (
+        "boats.csv",
+        "Boat ID,Name,Port,Crew",
+        "B1,Tern,Oslo,4",
+        ["B2,Gull,Oslo,5", "B2,Gull,Bergen,5", "B2,Gull,Bergen,6"],
+    ),
+    "edge": (
+        "facts.csv",
+        "head,relation,tail,fare",
+        "Tern,sails to,Oslo,4",
+        ["Gull,sails to,Oslo,5", "Gull,sails to,Oslo,6", "Gull,sails to,Oslo,7"],
+    ),
+    "value": (
+        "facts.csv",
+        "head,relation,tail,source",
+        "Tern,length,31,log",
+        ["Gull,length,12,yard", "Gull,length,12,owner", "Gull,length,12,survey"],
+    ),
+    "neo4j": (
+        "sailings.csv",
+        ":START_ID,:TYPE,:END_ID,fare:int",
+        "Tern,SAILS_TO,Oslo,4",
+        ["Gull,SAILS_TO,Oslo,5", "Gull,SAILS_TO,Oslo,6", "Gull,SAILS_TO,Oslo,7"],
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", REPEATED)
+@pytest.mark.parametrize("steps", ["+1 -1 -0", "+1 -0 -1", "+0 -0", "+1 +2 +0 -1 -0 -2", "+12 -01"])
+def test_a_fact_stays_until_the_last_row_that_states_it_goes(shape, steps, write, tmp_path):
+    name, header, constant, rows = REPEATED[shape]
+
+    def table(*lines):
+        return write(name, "\n".join([header, *lines, ""]))
+
+    def facts(graph):
+        graph.export(tmp_path / "facts.nt")
+        return set((tmp_path / "facts.nt").read_text().splitlines())
+
+    alone = [facts(askgraph.index(table(constant, row), tmp_path / "alone")) for row in rows]
+    always = {fact for fact in set.intersection(*alone) if not re.search("Gull|B2", fact)}
+    askgraph.index(table(constant, rows[0]), out := tmp_path / "out")
+    present = {0}
+    for sign, *digits in steps.split():
+        chosen = set(map(int, digits))
+        present = present | chosen if sign == "+" else present - chosen
+        change = {"add" if sign == "+" else "remove": table(*(rows[n] for n in sorted(chosen)))}
+        due = always.union(*(alone[n] for n in present))
+        assert facts(askgraph.update(out, **change)) == due

@@ -14,6 +14,8 @@ from askgraph.graph.options import Options
 from askgraph.graph.string_blocks import string_batches
 from askgraph.graph.terms import LITERAL, TAG, term_id
 
+_NO_PAIRS = np.empty((2, 0), np.int32)
+
 
 def terms_of(index: Index) -> pl.Series:
     return pl.concat(string_batches(index.nodes.terms), rechunk=True)
@@ -39,13 +41,27 @@ def remove_facts(facts: FactTable, unwanted: FactTable, untyped: set[str]) -> tu
         matched = asked.join(same["term"], left_on="head", right_on="node").join(
             same["id" if relation in untyped else "term"], left_on="tail", right_on="node"
         )
-        pairs = facts.pairs.get(relation, np.empty((2, 0), np.int32))
+        pairs = facts.pairs.get(relation, _NO_PAIRS)
         stored = pack_pairs(*pairs)
         wanted = pack_pairs(matched["held"].to_numpy(), matched["held_right"].to_numpy())
         count = matched["fact"].filter(np.isin(wanted, stored)).n_unique()
         found, missing = found + count, missing + len(asked) - count
         facts.pairs[relation] = pairs[:, ~np.isin(stored, wanted)]
     return found, missing
+
+
+def are_held(facts: FactTable, asked: pl.DataFrame) -> pl.Series:
+    """For each head, relation and tail. Tails go by id, since a bare one is typed only later."""
+    found = np.zeros(len(asked), bool)
+    if len(asked):
+        held = _numbered(facts.terms)
+        rows = asked.select("relation", term="head", id=_numbered(asked["tail"])["id"])
+        rows = rows.with_row_index("fact").join(held.drop("id"), "term").join(held, "id")
+        for (relation,), own in rows.group_by("relation"):
+            stored = pack_pairs(*facts.pairs.get(relation, _NO_PAIRS))
+            wanted = pack_pairs(own["node"].to_numpy(), own["node_right"].to_numpy())
+            found[own["fact"].filter(np.isin(wanted, stored))] = True
+    return pl.Series(found)
 
 
 def thin_out(table: FactTable, percent: int, options: Options) -> None:

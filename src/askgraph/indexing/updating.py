@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.facts import FactTable
+from askgraph.graph.facts import ROLES, FactTable
 from askgraph.graph.index import INDEX_FORMAT, Index
 from askgraph.graph.options import Options
 from askgraph.graph.remote.address import is_url
 from askgraph.graph.remote.index import RemoteIndex
 from askgraph.indexing.building import index_endpoint, write_generation
-from askgraph.indexing.changes import facts_of, remove_facts
+from askgraph.indexing.changes import are_held, facts_of, remove_facts
 from askgraph.indexing.origins import describe_sources
+from askgraph.indexing.sharing import with_added, without_removed
 from askgraph.readers.reading import Reading
 from askgraph.readers.sources import read_sources
 
@@ -38,21 +39,30 @@ def update_index(folder: Path, add: Sequence[Any], remove: Sequence[Any]) -> Ind
         if remove:
             _remove(remove, facts, Reading.resume(old), reading)
         if add:
-            facts.extend(read_sources(add, reading))
+            _add(add, facts, reading)
         if not len(facts):
             raise AskGraphError("the update would leave no facts; delete the index instead")
         write_generation(generation, facts, old.sources + described[: len(add)], reading)
     return Index.open(folder)
 
 
+def _add(sources: Sequence[Any], facts: FactTable, reading: Reading) -> None:
+    claims, reading.shared_facts = reading.shared_facts, reading.shared_facts.clear()
+    added = read_sources(sources, reading)
+    reading.shared_facts = with_added(claims, reading.shared_facts, facts)
+    facts.extend(added)
+
+
 def _remove(sources: Sequence[Any], facts: FactTable, removal: Reading, reading: Reading) -> None:
     """The sources have a `removal` reading of their own, so that `reading` gains no rows."""
     removal.shared_facts = removal.shared_facts.clear()
     unwanted = read_sources(sources, removal)
-    if len(spared := reading.withdraw(removal.shared_facts)):
-        count, _ = remove_facts(unwanted, FactTable.encode([spared]), set())
+    claims = without_removed(reading.shared_facts, removal.shared_facts)
+    if len(spared := removal.shared_facts.join(claims, ROLES, "semi")):
+        count, _ = remove_facts(unwanted, FactTable.encode([spared]), set(removal.untyped))
         log.info("%d of the facts to remove stay, because other rows state them too", count)
     found, missing = remove_facts(facts, unwanted, set(removal.untyped))
+    reading.shared_facts = claims.filter(are_held(facts, claims))
     reading.forget_rows(facts)
     if missing:
         log.warning("%d of the %d facts to remove were not there", missing, found + missing)

@@ -62,7 +62,7 @@ def read_nodes_and_edges(
     named = next((columns.pop(spelled[f]) for f in _RELATION_FIELDS if f in spelled), None)
     ends = pl.DataFrame({"head": terms(e[0] for e in edges), "tail": terms(e[1] for e in edges)})
     facts = ends.with_columns(relation=pl.lit(named, pl.String).fill_null(_UNNAMED_RELATION))
-    yield from edge_facts(facts, holdings(list(columns.values())), is_directed=is_directed)
+    yield from edge_facts(facts, holdings(list(columns.values())), reading, is_directed=is_directed)
 
 
 def _columns(records: list[Mapping[Any, Any]]) -> dict[str, pl.Series]:

@@ -85,16 +85,36 @@ def number_twins(ids: pl.Series, pattern: str) -> pl.Series:
     return ids.to_frame("id").select(numbered).to_series()
 
 
+def share_repeats(
+    holdings: pl.DataFrame, heads: pl.Series, repeats: pl.Series, reading: Reading
+) -> None:
+    """These rows have no node to tell them apart, so each goes by a digest of what it states."""
+    if len(rows := repeats.arg_true()):
+        shared = holdings.filter(pl.col("row").is_in(rows.implode()))
+        stated = pl.concat([shared, held(rows, "", heads[rows])])
+        reading.share(shared, heads, "#" + row_digests(stated, len(heads)))
+
+
 def edge_facts(
-    edges: pl.DataFrame, holdings: pl.DataFrame, *, is_directed: bool = True
+    edges: pl.DataFrame, holdings: pl.DataFrame, reading: Reading, *, is_directed: bool = True
 ) -> Iterator[pl.DataFrame]:
     """Each edge as a fact; one that holds properties is also an unnamed node between its ends."""
-    yield edges.select(ROLES)
+    ways = [edges.select(ROLES)]
     if not is_directed:
-        yield edges.select(head="tail", relation="relation", tail="head")
-    if len(holdings):
-        rows = holdings["row"].unique()
-        heads, relations, tails = edges[rows].select(ROLES)
-        ends = held(rows, relations + " from", heads), held(rows, relations + " to", tails)
-        holdings = pl.concat([holdings, *ends])
-        yield with_heads(holdings, blank_heads(holdings, len(edges)))
+        ways.append(edges.select(head="tail", relation="relation", tail="head"))
+    yield from ways
+    if not len(holdings):
+        return
+    rows = holdings["row"].unique()
+    heads, relations, tails = edges[rows].select(ROLES)
+    ends = held(rows, relations + " from", heads), held(rows, relations + " to", tails)
+    holdings = pl.concat([holdings, *ends])
+    nodes = blank_heads(holdings, len(edges))
+    yield with_heads(holdings, nodes)
+
+    has_node = row_numbers(len(edges)).is_in(rows.implode())
+    repeats = pl.concat(ways).is_duplicated()[: len(edges)] | reading.is_update
+    for heads, relations, tails in ways:
+        direct = held(row_numbers(len(edges)), relations, tails)
+        reading.share(direct.filter(repeats & has_node), heads, nodes)
+        share_repeats(direct, heads, repeats & ~has_node, reading)

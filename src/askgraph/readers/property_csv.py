@@ -129,7 +129,7 @@ def _facts(file: _File, reading: Reading) -> Iterator[pl.DataFrame]:
         is_edge = edges["head"].is_not_null() & edges["tail"].is_not_null()
         edges = edges.with_columns(pl.col("relation").fill_null(sheet.name))
         on_edges = holdings.filter(is_edge[holdings["row"]])
-        yield from (facts.drop_nulls() for facts in edge_facts(edges, on_edges))
+        yield from (facts.drop_nulls() for facts in edge_facts(edges, on_edges, reading))
     # One file holds both nodes and edges only where "_id" is not an edge's own id.
     has_nodes = "id" in system and ("head" not in system or system["id"].name == "_id")
     is_node = ~is_edge & system["id"].is_not_null() if has_nodes else is_edge & False

@@ -66,17 +66,15 @@ class Reading:
                 raise AskGraphError(f"no relation or column is called {given!r}{hint}")
 
     def share(self, holdings: pl.DataFrame, heads: pl.Series, row_ids: pl.Series) -> None:
-        """Note what rows hold about their `heads`, which other rows may state as well."""
+        """Note what rows hold about their `heads`, which other rows may state as well.
+
+        A row's id is its node's term. Where it has no node, it is "#" and a digest.
+        """
         rows = holdings["row"]
         facts = holdings.select(
             row=row_ids[rows], head=heads[rows], relation="relation", tail="tail"
         )
-        self.shared_facts = pl.concat([self.shared_facts, facts])
-
-    def withdraw(self, removed: pl.DataFrame) -> pl.DataFrame:
-        """Drop the `shared_facts` of removed rows, and return those that other rows still state."""
-        self.shared_facts = self.shared_facts.join(removed, "row", "anti")
-        return removed.join(self.shared_facts, ROLES, "semi")
+        self.shared_facts = pl.concat([self.shared_facts, facts.drop_nulls()])
 
     def forget_rows(self, facts: FactTable) -> None:
         """Drop from the lookups the rows of which nothing is said any more."""

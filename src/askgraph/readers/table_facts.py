@@ -20,8 +20,8 @@ from askgraph.readers.properties import (
     edge_facts,
     held,
     held_values,
-    row_digests,
     row_numbers,
+    share_repeats,
     with_heads,
 )
 from askgraph.readers.reading import Reading
@@ -88,29 +88,13 @@ def table_facts(
         yield with_heads(nodes, ids := blank_heads(nodes, len(rows)))
         reading.share(whole.join(nodes, "row", "semi"), terms, ids)
     elif plan.key:
-        _share_repeats(whole, NOTHING_HELD, terms, terms.is_duplicated() | are_indexed, reading)
+        share_repeats(whole, terms, terms.is_duplicated() | are_indexed, reading)
 
 
 def _edge_facts(table: Table, properties: pl.DataFrame, reading: Reading) -> Iterator[pl.DataFrame]:
     first, second = (resolve(table, end, reading)["term"] for end in reading.plans[table.name].ends)
-    relation = _edge_name(table, reading)
-    edges = pl.select(head=first, relation=pl.lit(relation), tail=second)
-    yield from edge_facts(edges, properties)
-    if len(properties):
-        direct = held(row_numbers(len(edges)), relation, second)
-        _share_repeats(
-            direct, properties, first, edges.is_duplicated() | reading.is_update, reading
-        )
-
-
-def _share_repeats(
-    shared: pl.DataFrame, own: pl.DataFrame, heads: pl.Series, repeats: pl.Series, reading: Reading
-) -> None:
-    """These rows have no node to tell them apart, so each goes by a digest of what it states."""
-    if len(rows := repeats.arg_true()):
-        is_chosen = pl.col("row").is_in(rows.implode())
-        stated = pl.concat([shared, own, held(rows, _ABOUT, heads[rows])]).filter(is_chosen)
-        reading.share(shared.filter(is_chosen), heads, row_digests(stated, len(heads)))
+    edges = pl.select(head=first, relation=pl.lit(_edge_name(table, reading)), tail=second)
+    return edge_facts(edges, properties, reading)
 
 
 def _holdings(table: Table, reading: Reading) -> dict[str, pl.DataFrame]:

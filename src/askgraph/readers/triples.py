@@ -63,7 +63,7 @@ def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iter
             if not is_row_numbers(name, int(position), rows[position])
         ]
         reader = ValueReader(sheet.where, properties.copy, reading, sheet.separator)
-        yield from edge_facts(edges, held_values(properties, reader, reading))
+        yield from edge_facts(edges, held_values(properties, reader, reading), reading)
 
 
 def _checked(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:
