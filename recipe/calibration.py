@@ -15,7 +15,7 @@ from askgraph.training.threshold import choose_threshold
 
 HELD_OUT = sorted(Path(__file__).with_name("held_out").glob("*.ttl"))
 # These graphs are all small, so they cannot show what a large graph costs.
-_FIXED = ("query", "many_choices", "name_unsaid", "hub", "chain_score", "inner_turn")
+_FIXED = ("query", "many_choices", "name_unsaid", "lopsided", "hub", "chain_score", "inner_turn")
 _RIGHT_F1 = 0.7
 _DRIFT_COST = 4.0
 

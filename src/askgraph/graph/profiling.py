@@ -28,6 +28,7 @@ _SAMPLE_CHARACTERS = 60
 _NODES_JUDGED = 2000
 _UNNAMED_JUDGED = 200_000
 _CLASSES = 2
+_FEW_FACTS = 20
 _MIN_CLASS_SHARE = 0.2
 _MIN_RARE_CLASS_SHARE = 0.02
 _MAX_BRIDGES = 500
@@ -92,10 +93,12 @@ class Profiler:
         label = self._label
         classes = [spell_out(label(node)) for node in (*declared, *self._usual_classes(judged))]
         samples = spaced(judged[~self._nodes.unnamed[judged]], _SAMPLES).tolist()
+        facts = self._graph.count(link)
         return End(
             tuple(filter(None, dict.fromkeys([*classes, implied_class]))),
             tuple(label(node)[:_SAMPLE_CHARACTERS] for node in samples),
             self._kind(judged, self._names[link >> 1]),
+            round(self._graph.sizes(link ^ 1).max().item() / facts, 2) if facts > _FEW_FACTS else 0,
         )
 
     def _usual_classes(self, nodes: Ints) -> list[int]:

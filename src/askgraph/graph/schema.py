@@ -56,12 +56,13 @@ class End:
     """What stands at one end of a relation: its usual classes, and a sample of names.
 
     `kind` is what most of its nodes are: "thing", "unnamed", "text", "number" or "date". Years
-    are dates.
+    are dates. `top_share` is the share of the relation's facts that its commonest node has.
     """
 
     classes: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
     kind: str = "thing"
+    top_share: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ class Schema:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Schema":
         def end(fields: dict[str, Any]) -> End:
-            return End(tuple(fields["classes"]), tuple(fields["samples"]), fields["kind"])
+            return End(**fields | {name: tuple(fields[name]) for name in ("classes", "samples")})
 
         def relation(fields: dict[str, Any]) -> Relation:
             fields = fields | {"head": end(fields["head"]), "tail": end(fields["tail"])}

@@ -13,9 +13,11 @@ SIGN_WEIGHTS = {
     "unknown_asked": -1.6,  # it stands where the class of the answers would
     "unknown_meant": -2.3,  # how near it comes to a word of the schema
     # Of the question's words.
-    "many_choices": -0.9,  # among many relations, one fits by chance
+    "many_choices": -0.7,  # among many relations, one fits by chance
     "name_meant": 1.6,  # how near it comes to the words in the names of the relations
-    "name_unsaid": -0.8,  # the number of those that it does not have
+    "name_unsaid": -0.45,  # the number of those that it does not have
+    "name_far": -0.6,  # and of those that none of its words comes near
+    "lopsided": -4.1,  # such a relation gives nearly everything one answer, which is seldom news
     "relation_unused": -1.5,  # it spells out a relation that the query does not follow
     "word_unused": -0.4,  # or a word of one
     "stray_word": -0.85,  # a word that has nothing to do with the query
@@ -24,7 +26,7 @@ SIGN_WEIGHTS = {
     # Of the query's shape.
     "everything": -5.0,  # it starts from no mention
     "further_branches": 3.4,  # of those that are surely mentions
-    "hub": -0.9,  # a well-connected name has some relation for any question, if not by name
+    "hub": -0.55,  # a well-connected name has some relation for any question, if not by name
     "same_hop_twice": -2.0,  # other than from part to whole
     "generations": 2.0,  # the same, for a word such as "grandmother"
     "repeated": 2.5,  # the question asks for any number of steps, and a hop allows that
@@ -57,7 +59,7 @@ SIGN_WEIGHTS = {
 }
 # Some signs only make up for a network that has not met the graph's relations.
 _ONCE_TRAINED = {"query": 1.0} | dict.fromkeys(
-    ("chain_score", "name_meant", "name_unsaid", "word_unused", "stray_word", "hub"), 0.0
+    "chain_score name_meant name_unsaid name_far lopsided word_unused stray_word hub".split(), 0.0  # noqa: SIM905
 )
 
 

@@ -64,6 +64,8 @@ class SignReader:
         signs |= wording.of_hops(hops, "like_asked" in signs)
         if groups and signs["name_unsaid"]:
             signs["hub"] = _fame(groups[0])
+        if signs["name_far"] and (link := assembled.last_link) is not None:
+            signs["lopsided"] = self._schema.relations[link >> 1].end(link).top_share ** 2
         if form == Form.COUNT and read.computed:
             signs["counted"] = 1
         if read.is_vacant:

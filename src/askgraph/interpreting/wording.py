@@ -25,7 +25,7 @@ _RELATED = 0.25
 _USUAL_RELATIONS = 25
 _ANSWERS_JUDGED = 3
 _MANY_ANSWERS = 30
-_SILENT = FUNCTION_WORDS | {"id"}
+_SILENT = FUNCTION_WORDS | {"id", "s"}
 
 
 class _Word(NamedTuple):
@@ -130,6 +130,7 @@ class Wording:
             "name_meant": sum(sorted(meant))
             / (len(followed) or 1),  # sorted, since a set's order varies
             "name_unsaid": log(1 + len(followed - said)),
+            "name_far": log(1 + sum([similarity < _RELATED for similarity in meant])),
             "relation_unused": whole,
             "word_unused": partial,
             "stray_word": stray,

@@ -85,7 +85,8 @@ class ClueReader:
                 (rival[3] for rival in rivals if min(rival[1], PART) <= form), default=0
             )
             if degree < best_degree:
-                clues["rivalry"] = log1p(best_degree) - log1p(degree)
+                # People shorten the names that are well known.
+                clues["rivalry"] = (log1p(best_degree) - log1p(degree)) * (1 + (form >= PART))
             if word_count != end - start and not match.route:
                 clues["respaced"] = 1.0
             if form <= LAST_WHOLE_FORM:

@@ -13,12 +13,12 @@ def overlap(first: Span, second: Span) -> bool:
 CLUE_WEIGHTS = {
     "rarity": 1.0,  # how seldom an ordinary word is such a name in this graph
     "alias": -0.3,
-    "miscased": -2.0,  # a short alias, such as a code, in lower case
+    "miscased": -1.5,  # a short alias, such as a code, in lower case
     "shortened": -0.7,
-    "part": -2.0,
+    "part": -1.7,
     "generic": -4.0,  # a word of many names or of the schema, taken as part of one name
-    "initials": -2.0,
-    "derived": -2.0,
+    "initials": -1.2,
+    "derived": -1.1,
     "learned": 0.0,
     "holder": -2.0,  # the only node that has this value
     "misspelled": -2.5,
