@@ -181,7 +181,7 @@ def test_a_chain_never_walks_back(facts, data):
 
 
 def all_chains(walker, node, prefix=()):
-    for hop in walker.open_hops(node, prefix).tolist() if len(prefix) < MAX_HOPS else ():
+    for hop in walker.open_hops(node, prefix) if len(prefix) < MAX_HOPS else ():
         if len(walker.reach(node, (*prefix, hop)).nodes):
             yield (*prefix, hop)
             yield from all_chains(walker, node, (*prefix, hop))

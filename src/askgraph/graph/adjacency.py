@@ -24,6 +24,7 @@ from askgraph.graph.threads import map_ahead
 MAX_FACTS = (1 << 30) - 1
 _BLOCK_BITS = 16
 _FEW_NODES = 100_000
+_HANDFUL = 8
 
 
 class Adjacency:
@@ -37,15 +38,16 @@ class Adjacency:
         self._exit_places = arrays["exit_places"]
         self._block_groups = arrays["block_groups"].reshape(len(self._link_groups) - 1, -1)
         self._degrees = arrays["degrees"]
-        # Memory views of the same arrays are several times faster for a single node.
+        # Memory views of the same arrays are several times faster for a handful of nodes.
         viewed = self._node_exits, self._exit_links, self._exit_places, self._block_groups
         self._views = tuple(array.data for array in (*viewed, self._group_starts))
 
     def links(self, nodes: Ints) -> Ints:
-        if len(nodes) == 1:
-            node, bounds = nodes.item(), self._views[0]
-            return self._exit_links[bounds[node] : bounds[node + 1]].astype(np.intp)
-        return self.exits(nodes)[1]
+        if not 0 < len(nodes) <= _HANDFUL:
+            return self.exits(nodes)[1]
+        bounds = self._views[0]
+        own = [self._exit_links[bounds[node] : bounds[node + 1]] for node in nodes.tolist()]
+        return np.concatenate(own, dtype=np.intp)
 
     def exits(self, nodes: Ints) -> tuple[Ints, Ints]:
         """Each link that leaves a node, with that node's position."""
@@ -54,18 +56,24 @@ class Adjacency:
 
     def edges(self, nodes: Ints, link: int) -> tuple[Ints, Ints]:
         if len(nodes) == 1:
-            node, (bounds, links, places, blocks, starts) = nodes.item(), self._views
-            last = bounds[node + 1]
-            place = bisect_left(links, link, bounds[node], last)
-            if place == last or links[place] != link:
-                return np.zeros(0, np.intp), self._targets[:0]
-            group = blocks[link, node >> _BLOCK_BITS] + places[place]
-            targets = self._targets[starts[group] : starts[group + 1]]
+            targets = self._targets_of(nodes.item(), link)
             return np.zeros(len(targets), np.intp), targets
+        if 0 < len(nodes) <= _HANDFUL:
+            own = [self._targets_of(node, link) for node in nodes.tolist()]
+            return np.arange(len(own)).repeat(list(map(len, own))), np.concatenate(own)
         # With nodes of another type, the search would first copy the link's sources.
         sources, groups = locate(self.sources_of(link), nodes.astype(np.int32, copy=False))
         owners, targets = self._members(groups + self._link_groups[link])
         return sources[owners], targets
+
+    def _targets_of(self, node: int, link: int) -> Ints:
+        bounds, links, places, blocks, starts = self._views
+        last = bounds[node + 1]
+        place = bisect_left(links, link, bounds[node], last)
+        if place == last or links[place] != link:
+            return self._targets[:0]
+        group = blocks[link, node >> _BLOCK_BITS] + places[place]
+        return self._targets[starts[group] : starts[group + 1]]
 
     def all_edges(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
         sources, exits = self._exits(nodes)

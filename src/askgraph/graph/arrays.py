@@ -1,5 +1,7 @@
 """Array helpers shared by the index and by search."""
 
+from bisect import bisect_left
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,6 +40,12 @@ def locate(sorted_values: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     positions = sorted_values.searchsorted(wanted)
     present = (sorted_values.take(positions, mode="clip") == wanted).nonzero()[0]
     return present, positions[present]
+
+
+def holds(sorted_values: Ints, wanted: int) -> bool:
+    values = sorted_values.data
+    place = bisect_left(values, wanted)
+    return place < len(values) and values[place] == wanted
 
 
 def join(left: Ints, right: Ints, limit: int = 100_000) -> tuple[Ints, Ints]:

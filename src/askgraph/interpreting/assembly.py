@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
-from askgraph.graph.arrays import locate
+from askgraph.graph.arrays import holds, locate
 from askgraph.graph.backend import Ints
 from askgraph.interpreting.branches import Branch, source_kind
 from askgraph.interpreting.conditions import apply_cue
@@ -50,8 +50,8 @@ class _Joint:
 
 
 def _overlap(first: Ints, second: Ints) -> int:
-    few, many = sorted((first, second), key=len)
-    return len(locate(many, few)[0])
+    few, many = (first, second) if len(first) <= len(second) else (second, first)
+    return holds(many, few.item()) if len(few) == 1 else len(locate(many, few)[0])
 
 
 class Assembly:
@@ -147,7 +147,7 @@ class Assembly:
         return sets
 
     def _without_anchor(self, reached: Reached | None, start: Reached) -> Reached | None:
-        if reached and len(start.nodes) == 1 and start.nodes[0] in reached.nodes:
+        if reached and len(start.nodes) == 1 and _overlap(start.nodes, reached.nodes):
             return without(reached, start)
         return reached
 

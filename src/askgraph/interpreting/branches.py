@@ -1,6 +1,7 @@
 """The chains that may lead from one mention to the answer."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,28 +38,32 @@ class Branch:
     role: Role
     repeated: Chain = ()
     is_widened: bool = False
+    anchor: int | None = field(init=False)
+    clue: float = field(init=False)  # the linker's part of the score
 
-    @property
-    def anchor(self) -> int | None:
-        is_name = isinstance(self.mention, Reading) and not self.role.side
-        return self.mention.node if is_name else None  # type: ignore[union-attr]
+    def __post_init__(self) -> None:
+        name = self.mention if isinstance(self.mention, Reading) else None
+        self.anchor = name.node if name and not self.role.side else None
+        self.clue = clue_score(name)
 
     def links(self, schema: Schema) -> tuple[int, ...]:
-        return tuple(link for hop in self.chain for link in schema.hops[hop])
+        return tuple([link for hop in self.chain for link in schema.hops[hop]])
 
 
 class HopKinds:
     """The hops that leave numbers, dates, and things that can be counted."""
 
     def __init__(self, schema: Schema) -> None:
-        kinds = np.array([source_kind(schema, links[0]) for links in schema.hops])
-        self.numbers, self.dates = (np.flatnonzero(kinds == kind) for kind in ("number", "date"))
-        self.values = np.union1d(self.numbers, self.dates)
-        self.all = np.arange(len(kinds))
-        self.entities = np.flatnonzero(kinds == "thing")
-        self.things = np.setdiff1d(self.all, self.values)
+        kinds = [source_kind(schema, links[0]) for links in schema.hops]
 
-    def leaving(self, mention: Reading | Cue | None) -> Ints:
+        def of(*wanted: str) -> list[int]:
+            return [hop for hop, kind in enumerate(kinds) if kind in wanted]
+
+        self.numbers, self.dates, self.values = of("number"), of("date"), of("number", "date")
+        self.entities, self.things = of("thing"), of("thing", "unnamed", "text")
+        self.all = range(len(kinds))
+
+    def leaving(self, mention: Reading | Cue | None) -> Sequence[int]:
         match mention:
             case Extreme(may_count=False) | Reading():
                 return self.values
@@ -66,9 +71,8 @@ class HopKinds:
                 are_numbers = first.number is not None and last.number is not None
                 # A bare year is no count, but "more than 500" may be.
                 may_count = are_numbers and not last.unit and bool(mention.side or not last.period)
-                hops = [self.numbers] * are_numbers + [self.things] * may_count
-                hops += [self.dates] * bool(first.period and last.period)
-                return np.concatenate([self.all[:0], *hops])
+                are_dates = bool(first.period and last.period)
+                return self.numbers * are_numbers + self.things * may_count + self.dates * are_dates
             case None:
                 return self.entities
         return self.all
@@ -86,7 +90,7 @@ class _WithinClass(NamedTuple):
     walker: Walker
     members: Ints
 
-    def open_hops(self, node: int, chain: Chain) -> Ints:
+    def open_hops(self, node: int, chain: Chain) -> list[int]:
         return self.walker.open_hops(node, chain)
 
     def count(self, node: int, chain: Chain, keep_anchor: bool) -> int:  # type: ignore[override]
@@ -153,13 +157,13 @@ class BranchFinder:
         """Hops that such nodes usually have and these lack, so that no near one stands in."""
         walker, node, length = self._walker, best.anchor or 0, len(prefix) + 1
         values = self._scores.hops[best.row, slot(length, length - 1)]
-        if prefix and values.argmax() == best.chain[-1]:
+        top = values.argmax().item()
+        if prefix and top == best.chain[-1]:
             return []
-        if not prefix and values.max() + clue_score(best.mention) < best.score - _VACANT_MARGIN:
+        if not prefix and values.item(top) + best.clue < best.score - _VACANT_MARGIN:
             return []
-        hops = (-values).argpartition(_VACANT_HOPS - 1)[:_VACANT_HOPS].tolist()
-        open_hops, vacant = walker.open_hops(node, prefix).tolist(), []
-        for hop in hops:
+        open_hops, vacant = walker.open_hops(node, prefix), []
+        for hop in values.argpartition(-_VACANT_HOPS)[: -_VACANT_HOPS - 1 : -1].tolist():
             if hop in open_hops:
                 continue
             chain = (*prefix, hop)
@@ -168,7 +172,7 @@ class BranchFinder:
                 if prefix
                 else values.item(hop)
             )
-            score += clue_score(best.mention)
+            score += best.clue
             link = walker.graph.schema.hops[hop][0]
             if score >= best.score - _VACANT_MARGIN and walker.peers.could_leave(
                 walker.reach(node, prefix).nodes, link

@@ -7,10 +7,12 @@ each branch's chain, and a cost for the words that the query leaves unexplained.
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
-from itertools import product, zip_longest
+from itertools import product, repeat, zip_longest
 from math import exp, inf, log, prod
+from operator import mul
 from typing import NamedTuple
 
+from askgraph.graph.arrays import holds
 from askgraph.graph.backend import Backend
 from askgraph.interpreting.assembly import Assembled, Assembly
 from askgraph.interpreting.branches import Branch, BranchFinder, HopKinds
@@ -30,11 +32,11 @@ from askgraph.interpreting.wording import RelationNames, Wording
 from askgraph.linking.linker import Linker
 from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import overlap
-from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown, clue_score
+from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown
 from askgraph.rankers.match.inputs import mark_row
 from askgraph.search.beam import Beam
 from askgraph.search.reached import intersect, without
-from askgraph.search.scores import Chain, Floats, Form, HopScores
+from askgraph.search.scores import Chain, Form, HopScores
 from askgraph.search.walker import Peers, Walker
 
 _COMBINATIONS_TRIED = 24
@@ -44,7 +46,7 @@ _MAX_SCORE = 30
 # About the most that signs add to a score.
 _SLACK = 2.0
 _BRANCH_BONUS = 2.0
-_SHOWN_ANYWAY = 3
+_SHOWN_ANYWAY = 2
 
 
 class Rows(NamedTuple):
@@ -82,14 +84,8 @@ class _Fitted(NamedTuple):
     read: Interpretation
     assembled: Assembled | None
     scores: list[float]  # of each branch's chain, less what it leaves unexplained
-
-    @property
-    def clues(self) -> list[float]:
-        return [clue_score(branch.mention) for branch in self.read.branches]
-
-    @property
-    def total(self) -> float:
-        return sum(self.scores) + sum(self.clues)
+    total: float  # with the linker's clues
+    weighed: float = 0.0  # its signs
 
 
 class Search:
@@ -102,6 +98,7 @@ class Search:
         self.rows, self.scores = rows, scores
         self._shared, self._mentions, self._beam = shared, mentions, beam
         self._best = -inf
+        self._need = scores.need.tolist()
         self._finder = BranchFinder(self.walker, shared.kinds, mentions, scores, beam)
         self._wordings = [
             wording
@@ -124,9 +121,8 @@ class Search:
             rows = range(first, first + (len(groups) or 1))
             listed = self._of_segmentation(groups, rows, prior)
             for read in listed:
-                weighed = self._weigh(read.signs)
-                read.score += prior + weighed
-                read.offset += prior + weighed
+                read.score += prior
+                read.offset += prior
             found += listed
             strength = max([strength, *(read.score - prior for read in listed)])
             self._best = max([self._best, *(read.score for read in listed if read.has_answers)])
@@ -143,23 +139,27 @@ class Search:
         graph, mentions = self.walker.graph, self._mentions
         form = read_form(mentions.words, groups, self.scores.forms[rows.start : rows.stop])
         if form == Form.RELATED and len(groups) == 2:
-            return how_related(graph, groups, rows)
+            return self._with_signs(how_related(graph, groups, rows))
         listed = self._queries(groups, rows, form, prior)
-        return (
-            listed
-            if groups
-            else listed + whole_class(graph, self._shared.membership, mentions, form)
-        )
+        if not groups:
+            listed += self._with_signs(whole_class(graph, self._shared.membership, mentions, form))
+        return listed
 
-    def left_over(self, branches: Sequence[Branch]) -> Floats:
-        """[branches, words]: what each word that the query does not explain costs each branch."""
-        relations = [hop >> 1 for branch in branches for hop in branch.chain]
-        unexplained = self.scores.unexplained.take(relations, 0).min(0, initial=1.0)
-        return self.scores.need[branches[0].row : branches[-1].row + 1] * unexplained
+    def _with_signs(self, listed: list[Interpretation]) -> list[Interpretation]:
+        for read in listed:
+            read.offset = self._weigh(read.signs)
+            read.score += read.offset
+        return listed
+
+    def _left_over(self, branches: Sequence[Branch]) -> list[list[float]]:
+        """For each branch, what each word that the query does not explain costs it."""
+        table = self.scores.unexplained
+        each = [table[hop >> 1].tolist() for branch in branches for hop in branch.chain]
+        unexplained = list(map(min, zip(*each))) or repeat(1.0)
+        return [list(map(mul, self._need[branch.row], unexplained)) for branch in branches]
 
     def _weigh(self, signs: Mapping[str, float]) -> float:
-        weights = self._shared.weights
-        return sum([weights[name] * value for name, value in signs.items()])
+        return sum(map(mul, map(self._shared.weights.__getitem__, signs), signs.values()))
 
     def _queries(
         self, groups: Sequence[Group], rows: range, form: Form, prior: float
@@ -186,18 +186,19 @@ class Search:
                 f for f in more if [(b.anchor, b.chain) for b in f.read.branches] not in tried
             ]
         # Every branch must be right, so the weakest limits the whole.
-        bests = [exp(min(max(column), _MAX_SCORE)) for column in zip(*(f.scores for f in fitted))]
-        either = log(prod(1 + best for best in bests) - prod(bests)) if len(bests) > 1 else 0.0
+        either = 0.0
+        if len(groups) > 1 and fitted:
+            bests = [exp(min(max(own), _MAX_SCORE)) for own in zip(*(f.scores for f in fitted))]
+            either = log(prod(1 + best for best in bests) - prod(bests))
         for fit in fitted:
-            fit.read.score = fit.total - either
-            fit.read.offset = fit.read.score - fit.scores[0] - fit.clues[0]
+            fit.read.score = fit.total - either + fit.weighed
+            fit.read.offset = fit.read.score - fit.scores[0] - fit.read.branches[0].clue
         return [fit.read for fit in fitted]
 
     def _ceiling(self, branches: Sequence[Branch]) -> float:
         """About the best score of a query that has these branches, or weaker ones."""
-        clues = [clue_score(branch.mention) for branch in branches]
-        weakest = min([branch.score - clue for branch, clue in zip(branches, clues)])
-        return weakest + sum(clues) + (len(branches) - 1) * _BRANCH_BONUS
+        weakest = min([branch.score - branch.clue for branch in branches])
+        return weakest + sum([b.clue for b in branches]) + (len(branches) - 1) * _BRANCH_BONUS
 
     def _repairs(
         self, options: Sequence[list[Branch]], groups: Sequence[Group], rows: range
@@ -236,23 +237,20 @@ class Search:
                 break
             if fit := self._fit(branches, groups, form):
                 fitted.append(fit)
-                doubts = min(self._weigh(fit.read.signs) - _SLACK, 0.0)
+                doubts = min(fit.weighed - _SLACK, 0.0)
                 floor = max(floor, fit.total + doubts - self._beam.margin)
         return fitted
 
     def _fit(
         self, branches: Sequence[Branch], groups: Sequence[Group], form: Form
     ) -> _Fitted | None:
-        costs = self.left_over(branches)
-        totals = costs.sum(1).tolist()
-        scores = [
-            branch.score - clue_score(branch.mention) - total
-            for branch, total in zip(branches, totals)
-        ]
+        costs = self._left_over(branches)
+        scores = [branch.score - branch.clue - sum(own) for branch, own in zip(branches, costs)]
+        total = sum(scores) + sum([branch.clue for branch in branches])
         try:
             assembled = self._assemble(branches, form)
         except UnknownUnitError as error:
-            return _Fitted(obstacle(str(error), branches), None, scores)
+            return _Fitted(obstacle(str(error), branches), None, scores, total)
         if assembled and form == Form.CHECK and len(branches) == 1:
             assembled = self._affirmed(assembled)
         if not (assembled and (read := conclude(self.walker.graph, assembled, branches, form))):
@@ -266,10 +264,8 @@ class Search:
             read.signs["repeated"] = any(map(self._can_repeat, branches))
         read.signs["chain_score"] = min(scores)
         if assembled.used:
-            read.signs["class_words"] = sum(
-                [costs[0, slice(*m.span)].sum().item() for m in assembled.used]
-            )
-        return _Fitted(read, assembled, scores)
+            read.signs["class_words"] = sum([sum(costs[0][slice(*m.span)]) for m in assembled.used])
+        return _Fitted(read, assembled, scores, total, self._weigh(read.signs))
 
     def _assemble(self, branches: Sequence[Branch], form: Form) -> Assembled | None:
         main = max(branches, key=lambda branch: (branch.anchor is not None, len(branch.chain)))
@@ -280,7 +276,7 @@ class Search:
             reached = self.walker.answers(main.anchor, main.chain, keeps_anchor)
             link = self.walker.graph.schema.hops[main.chain[-1]][-1]
             return Assembled(reached, reached, link, (), ())
-        if _repeats_itself(branches):
+        if len(branches) > 1 and _repeats_itself(branches):
             return None
         if shared.containment.outward and self._sees_through_parts(main, form):
             branches = list(map(shared.containment.repeated, branches))
@@ -309,7 +305,7 @@ class Search:
         others = [
             mention
             for mention in self._mentions.classes
-            if main.anchor not in self._shared.membership.of(mention.nodes).nodes
+            if not holds(self._shared.membership.of(mention.nodes).nodes, main.anchor)
         ]
         return bool(others) and not any(word.startswith("direct") for word in self._mentions.words)
 

@@ -59,7 +59,8 @@ SIGN_WEIGHTS = {
 }
 # Some signs only make up for a network that has not met the graph's relations.
 _ONCE_TRAINED = {"query": 1.0} | dict.fromkeys(
-    "chain_score name_meant name_unsaid name_far lopsided word_unused stray_word hub".split(), 0.0  # noqa: SIM905
+    "chain_score name_meant name_unsaid name_far lopsided word_unused stray_word hub".split(),
+    0.0,  # noqa: SIM905
 )
 
 

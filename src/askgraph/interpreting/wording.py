@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain
 from math import log
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +23,7 @@ _RELATED = 0.25
 _USUAL_RELATIONS = 25
 _ANSWERS_JUDGED = 3
 _MANY_ANSWERS = 30
+_NO_WORDS: frozenset[str] = frozenset()
 _SILENT = FUNCTION_WORDS | {"id", "s"}
 
 
@@ -92,8 +91,7 @@ class Wording:
             if n not in taken and word not in OPENERS
         }
         self._said = frozenset().union(*[word.spelled for word in words.values()])
-        nears = chain.from_iterable([word.near.items() for word in words.values()])
-        self._nearest = dict(sorted(nears, key=itemgetter(1)))
+        self._nears = [word.near for word in words.values()]
         classes = {n for m in mentions.classes if not m.is_guess for n in range(*m.span)}
         # Each with the word before it, since in "postal code" the first says which code.
         self._rest = [
@@ -113,8 +111,12 @@ class Wording:
 
     def of_hops(self, hops: Chain, is_like_asked: bool = False) -> dict[str, float]:
         names, said = self._names, self._said
-        followed = frozenset().union(*[names.words[hop >> 1] for hop in hops])
-        subjects = frozenset().union(*[names.subjects[hop >> 1] for hop in hops])
+        followed = subjects = _NO_WORDS
+        for hop in hops:
+            followed, subjects = (
+                followed | names.words[hop >> 1],
+                subjects | names.subjects[hop >> 1],
+            )
         whole = partial = stray = 0
         for word, modifier in self._rest:
             if not followed.isdisjoint(word.spelled) or (is_like_asked and word is self._asked):
@@ -123,14 +125,17 @@ class Wording:
             if word.spelled and followed.isdisjoint(modifier.spelled):
                 is_whole = not word.spelled.isdisjoint(names.whole_names)
                 whole, partial = whole + is_whole, partial + (not is_whole)
-        meant = [self._nearest.get(word, 0) for word in followed]
+        nearest = dict.fromkeys(followed, 0.0)
+        for near in self._nears:
+            for name in near.keys() & followed:
+                nearest[name] = max(nearest[name], near[name])
+        meant = sorted(nearest.values())  # since a set's order varies
         return {
             "query": 1,
             "many_choices": names.choices,
-            "name_meant": sum(sorted(meant))
-            / (len(followed) or 1),  # sorted, since a set's order varies
+            "name_meant": sum(meant) / (len(meant) or 1),
             "name_unsaid": log(1 + len(followed - said)),
-            "name_far": log(1 + sum([similarity < _RELATED for similarity in meant])),
+            "name_far": log(1 + meant.count(0.0)),
             "relation_unused": whole,
             "word_unused": partial,
             "stray_word": stray,

@@ -35,7 +35,7 @@ class Lattice:
 
     def __init__(self, logits: NDArray[np.float32]) -> None:
         size = len(logits)
-        self.logits = logits.astype(np.float64).clip(-60, _MAX_EXPONENT / size)
+        self.logits = np.minimum(np.maximum(logits, -60, dtype=np.float64), _MAX_EXPONENT / size)
         steps, is_span = _blank_lattice(size)
         steps = steps.copy()
         steps[:-1, 1:] -= np.exp(self.logits) * is_span

@@ -19,10 +19,9 @@ from askgraph.question import Question
 from askgraph.results.result import Result
 
 T = TypeVar("T")
-_CHUNK = 64
+_CHUNK, _SLOW_CHUNK = 256, 64
 # About as many as one process answers while another starts.
 _QUESTIONS_PER_WORKER = 500
-_SLOW_QUESTIONS_PER_WORKER = _CHUNK
 _worker_engine: Engine
 
 
@@ -44,9 +43,9 @@ def answer_all(
 ) -> Iterator[T]:
     """Run `task` on each question, in order. What it returns travels between processes."""
     is_slow = engine.cross or engine.fusion
-    per_worker = _SLOW_QUESTIONS_PER_WORKER if is_slow else _QUESTIONS_PER_WORKER
+    size, per_worker = (_SLOW_CHUNK,) * 2 if is_slow else (_CHUNK, _QUESTIONS_PER_WORKER)
     workers = min(workers, len(questions) // per_worker)
-    chunks = (questions[first : first + _CHUNK] for first in range(0, len(questions), _CHUNK))
+    chunks = (questions[first : first + size] for first in range(0, len(questions), size))
     generation = generation_of(engine.graph)
     # Workers cannot open an index that is only in memory, or that has been replaced since.
     if workers < 2 or (engine.graph and not (generation and generation.exists())):

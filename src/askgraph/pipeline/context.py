@@ -18,7 +18,7 @@ from askgraph.pipeline.checking.names import is_only_a_name
 from askgraph.pipeline.model import Model
 from askgraph.question import Question
 from askgraph.rankers.match.inputs import QuestionInputs, mark_row
-from askgraph.rankers.match.ranker import MatchRanker, ReadQuestion
+from askgraph.rankers.match.ranker import Marks, MatchRanker, ReadQuestion
 from askgraph.search.beam import Start
 from askgraph.search.inference import Reasoner
 from askgraph.search.pagerank import Retrieval, retrieve
@@ -57,8 +57,13 @@ class Context:
 
     def read(self, question: Question, inputs: QuestionInputs | None = None) -> ReadQuestion:
         """`inputs` spares the encoder pass for a question that has been read before."""
-        inputs = inputs or self._ranker.vectoriser.question(question.words())
-        return self._ranker.read(inputs, self.schema)
+        return self._ranker.read([inputs or self._encode(question)], self.schema)[0]
+
+    def read_all(self, questions: Sequence[Question]) -> list[ReadQuestion]:
+        return self._ranker.read(list(map(self._encode, questions)), self.schema)
+
+    def _encode(self, question: Question) -> QuestionInputs:
+        return self._ranker.vectoriser.question(question.words())
 
     def mentions(self, question: Question, read: ReadQuestion) -> Mentions:
         return Mentions(self._linker, question.plain_text, question.words(), read.span_logits)
@@ -85,11 +90,14 @@ class Context:
             Start(r.node, r.score - surplus, rows.setdefault(r.span, len(rows))) for r in readings
         ]
         marks = [mark_row(len(read.span_logits), [(span, True)], 0) for span in rows]
-        return starts, self._ranker.score_hops(read, marks, self.schema)
+        return starts, self.score_all([(read, marks)])[0]
 
     def score_rows(self, read: ReadQuestion, segmented: Segmented) -> tuple[Rows, HopScores]:
         rows = Rows.of(segmented, len(read.span_logits))
-        return rows, self._ranker.score_hops(read, rows.marks, self.schema)
+        return rows, self.score_all([(read, rows.marks)])[0]
+
+    def score_all(self, questions: Sequence[tuple[ReadQuestion, Marks]]) -> list[HopScores]:
+        return self._ranker.score_hops(questions, self.schema)
 
     def interpret(self, search: Search, margin: float) -> list[Interpretation]:
         """Best first, with guesses at missing facts where the model makes them."""

@@ -80,17 +80,20 @@ class Engine:
                 self._ahead.pop(key, None)
 
     def _link_together(self, questions: Sequence[Question]) -> list[Linked]:
-        """Each stage takes every question in turn, while it is in the processor's caches."""
+        """Each stage takes every question in turn, while it is in the processor's caches.
+
+        The networks also take several at once.
+        """
         context = self._context
         if not context or context.graph.renew() or self.model.retrieval:
             return []
         plain = [q for q in questions if q.facts is None and not (q.error or q.rows)]
         try:
-            reads = list(map(context.read, plain))
+            reads = context.read_all(plain)
             linked = [Linked.of(question, context, read) for question, read in zip(plain, reads)]
         except AskGraphError:  # its own task will report it
             return []
-        return [each._replace(scored=each.score()) for each in linked]
+        return Linked.score_all(linked) if linked else []
 
     def answer(self, question: Question) -> Result:
         if question.candidates:

@@ -1,5 +1,6 @@
 """A question that has been read, and the queries that may answer it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from askgraph.interpreting.interpretation import Interpretation
@@ -50,14 +51,23 @@ class Linked(NamedTuple):
     def _beam(self) -> Beam:
         return _WIDE_BEAM if self.context.is_reranked else _BEAM
 
-    def score(self) -> _Scored:
-        segmented = self.mentions.segment(
-            self.readings, bool(self.question.topics), self._beam.margin
-        )
-        return _Scored(*self.context.score_rows(self.read, segmented), segmented.fallback)
+    def _segment(self) -> Segmented:
+        return self.mentions.segment(self.readings, bool(self.question.topics), self._beam.margin)
+
+    @staticmethod
+    def score_all(questions: Sequence["Linked"]) -> list["Linked"]:
+        """They share a context."""
+        segmented = [linked._segment() for linked in questions]
+        rows = [Rows.of(s, len(linked.mentions.words)) for s, linked in zip(segmented, questions)]
+        marked = [(linked.read, own.marks) for linked, own in zip(questions, rows)]
+        scores = questions[0].context.score_all(marked)
+        scored = map(_Scored, rows, scores, [each.fallback for each in segmented])
+        return [linked._replace(scored=own) for linked, own in zip(questions, scored)]
 
     def rank_queries(self) -> QueryRanking:
-        rows, scores, fallback = self.scored or self.score()
+        if not self.scored:
+            return self.score_all([self])[0].rank_queries()
+        rows, scores, fallback = self.scored
         found = self._interpret(rows, scores)
         if fallback and not any(read.has_answers and read.score > 0 for read in found):
             nearest = self.context.score_rows(self.read, Segmented([fallback], None))

@@ -47,7 +47,7 @@ class QueryRanking:
         firsts = run_bounds(nodes[by_node])[:-1] if len(nodes) else nodes
         scores = np.add.reduceat(votes[by_node], firsts)
         firsts = by_node[firsts]
-        order = stable_order(-graph.degrees(nodes[firsts].clip(0)))
+        order = stable_order(-graph.degrees(np.maximum(nodes[firsts], 0)))
         order = order[(-scores[order]).argsort(kind="stable")]
         firsts = firsts[order]
         self.nodes, self.scores, self._best_queries = nodes[firsts], scores[order], owners[firsts]

@@ -1,11 +1,18 @@
+import platform
 import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
+import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
 from askgraph.errors import AskGraphError
 
 _ERRORS_ONLY = 3
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+Array: TypeAlias = NDArray[Any]
 
 
 def open_session(model: bytes, device: str = "cpu") -> onnxruntime.InferenceSession:
@@ -29,3 +36,38 @@ def open_session(model: bytes, device: str = "cpu") -> onnxruntime.InferenceSess
     if _CUDA not in session.get_providers():
         raise AskGraphError(f"cannot use the device {device}; check that GPU, CUDA and cuDNN")
     return session
+
+
+def is_exact_in_batches(device: str) -> bool:
+    """Whether a row's sums run in the same order whatever rows are beside it."""
+    return device == "cpu" and platform.machine().lower() in ("x86_64", "amd64")
+
+
+class Network:
+    def __init__(self, model: bytes, device: str) -> None:
+        self._session = open_session(model, device)
+        self._outputs = [output.name for output in self._session.get_outputs()]
+
+    def run(self, inputs: Mapping[str, Array]) -> list[Array]:
+        return self._session.run(self._outputs, inputs)
+
+    def run_each(
+        self,
+        names: Sequence[str],
+        items: Sequence[Sequence[Array]],
+        shared: Mapping[str, Array],
+        batch_size: int,
+    ) -> list[Sequence[Array]]:
+        """The outputs for each item. Those whose last arrays are of one shape share a pass."""
+        alike: dict[tuple[int, ...], list[int]] = {}
+        for number, arrays in enumerate(items):
+            alike.setdefault(arrays[-1].shape, []).append(number)
+        outputs: list[Sequence[Array]] = [()] * len(items)
+        for numbers in alike.values():
+            for first in range(0, len(numbers), batch_size):
+                batch = numbers[first : first + batch_size]
+                stacked = map(np.array, zip(*[items[number] for number in batch]))
+                results = self.run({**shared, **dict(zip(names, stacked))})
+                for row, number in enumerate(batch):
+                    outputs[number] = [result[row] for result in results]
+        return outputs

@@ -21,7 +21,7 @@ _LATER_SLOTS = np.tril(_LENGTHS[:, None] == _LENGTHS).astype(np.float32)
 
 
 class Terrain(Protocol):
-    def open_hops(self, node: int, chain: Chain) -> Ints: ...
+    def open_hops(self, node: int, chain: Chain) -> Sequence[int]: ...
 
     def count(self, node: int, chain: Chain, keep_anchor: bool) -> int:
         """How many nodes the chain reaches."""
@@ -79,9 +79,9 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
         return []
     reversal, keep_anchor = scores.reversal.tolist(), scores.keep_anchor.tolist()
     # For each row and slot, the most that this hop and the later ones of its chain can add.
-    ceilings = ((scores.hops.max(2) + scores.reversal.clip(0)) @ _LATER_SLOTS).tolist()
+    ceilings = ((scores.hops.max(2) + np.maximum(scores.reversal, 0)) @ _LATER_SLOTS).tolist()
     queue: list[tuple[float, int, int, _Choices]] = []
-    arrival = count()
+    arrival, kept = count(), max(beam.width, beam.queries)
 
     def offer(choices: _Choices, rank: int) -> None:
         if rank < len(choices.scores):
@@ -91,14 +91,14 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
     def extend(start: int, length: int, prefix: Chain, base: float) -> None:
         node, _, row, first = starts[start]
         place = slot(length, len(prefix))
-        hops = walker.open_hops(node, prefix) if prefix or first is None else np.array([first])
-        values = scores.hops[row, place].take(hops)
-        if prefix:
-            values[hops == prefix[-1] ^ 1] += reversal[row][place]
-        best = (-values).argsort(kind="stable")[: max(beam.width, beam.queries)]
+        hops = walker.open_hops(node, prefix) if prefix or first is None else [first]
+        every = scores.hops[row, place].data
+        values = {hop: every[hop] for hop in hops}
+        if prefix and prefix[-1] ^ 1 in values:
+            values[prefix[-1] ^ 1] += reversal[row][place]
+        best = sorted(hops, key=values.__getitem__, reverse=True)[:kept]
         ahead = ceilings[row][place + 1] if len(prefix) + 1 < length else 0.0
-        options = hops[best].tolist(), values[best].tolist()
-        offer(_Choices(start, length, prefix, base, ahead, *options), 0)
+        offer(_Choices(start, length, prefix, base, ahead, best, [values[hop] for hop in best]), 0)
 
     for start, (_, score, row, _) in enumerate(starts):
         for length in range(1, MAX_HOPS + 1):

@@ -1,10 +1,12 @@
 """Where chains of hops lead: from a node, or from any node of a kind."""
 
+from collections.abc import Sequence
 from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
+from askgraph.graph.arrays import holds
 from askgraph.graph.backend import Backend, Ints, class_links
 from askgraph.search.beam import CROWD
 from askgraph.search.execution import execute
@@ -37,6 +39,10 @@ class Peers:
             for link in (*(2 * parent for parent in relation.parents), *inverse):
                 self.equivalents.setdefault(link, []).append(2 * number)
                 self.equivalents.setdefault(link ^ 1, []).append(2 * number + 1)
+        self._hops_from: list[list[int]] = [[] for _ in range(2 * len(relations))]
+        for hop, (link, *_) in enumerate(graph.schema.hops):
+            for stored in (link, *self.equivalents.get(link, ())):
+                self._hops_from[stored].append(hop)
         self.sample = lru_cache(None)(self._sample)
         self.links_after = lru_cache(None)(self._links_after)
         self.hops_after = lru_cache(None)(self._hops_after)
@@ -49,33 +55,30 @@ class Peers:
     def _links_after(self, link: int) -> NDArray[np.bool_]:
         return self.links_at(self.sample(link))
 
-    def _hops_after(self, link: int) -> Ints:
-        return self.hops_along(self.links_after(link), link)
+    def _hops_after(self, link: int) -> list[int]:
+        return self.hops_along(self._outline.links(self.sample(link)), link)
 
     def ends_in_value(self, link: int | None) -> bool:
         relations = self.graph.schema.relations
         return link is not None and relations[link >> 1].end(link).kind in ("number", "date")
 
-    def hops_along(self, present: NDArray[np.bool_], arrival: int | None) -> Ints:
+    def hops_along(self, links: Ints, arrival: int | None) -> list[int]:
         """Two relations share a number or a date only by chance, so from one the way leads back.
 
         From true or false it leads nowhere.
         """
-        schema = self.graph.schema
-        hops = present[schema.first_links].nonzero()[0]
         if arrival in self._to_truths:
-            return hops[:0]
+            return []
+        present = np.bincount(links).nonzero()[0].tolist()
+        hops = sorted({hop for link in present for hop in self._hops_from[link]})
         if arrival is not None and self.ends_in_value(arrival):
-            return hops[schema.first_links[hops] == arrival ^ 1]
+            return [hop for hop in hops if self.graph.schema.hops[hop][0] == arrival ^ 1]
         return hops
 
     def links_at(self, nodes: Ints) -> NDArray[np.bool_]:
         """As at indexing, which is enough for a sample."""
-        return self.with_equivalents(self._outline.links(nodes))
-
-    def with_equivalents(self, links: Ints) -> NDArray[np.bool_]:
         present = np.zeros(2 * len(self.graph.schema.relations), bool)
-        present[links] = True
+        present[self._outline.links(nodes)] = True
         for link, others in self.equivalents.items():
             present[link] |= present[others].any()
         return present
@@ -85,11 +88,10 @@ class Peers:
         own = self.graph.links(nodes[:_SAMPLE])
         if np.count_nonzero(own == link):
             return True
-        classes, usual = self._classes(nodes[:_SAMPLE]), self._classes_after(link ^ 1)
-        if classes and usual and classes.isdisjoint(usual):
+        if not 0 < _LIKENESS * len(own) <= np.count_nonzero(self.links_after(link ^ 1).take(own)):
             return False
-        shared = int(np.count_nonzero(self.links_after(link ^ 1).take(own)))
-        return 0 < _LIKENESS * len(own) <= shared
+        classes, usual = self._classes(nodes[:_SAMPLE]), self._classes_after(link ^ 1)
+        return not (classes and usual and classes.isdisjoint(usual))
 
     def _classes(self, nodes: Ints) -> set[int]:
         return {c for link in self.class_links for c in self._outline.classes(nodes, link).tolist()}
@@ -98,10 +100,10 @@ class Peers:
 class SchemaWalker:
     """The chains that some node could follow, whose first hop is among `first_hops`."""
 
-    def __init__(self, peers: Peers, first_hops: Ints) -> None:
+    def __init__(self, peers: Peers, first_hops: Sequence[int]) -> None:
         self._peers, self._first_hops = peers, first_hops
 
-    def open_hops(self, node: int, chain: Chain) -> Ints:
+    def open_hops(self, node: int, chain: Chain) -> Sequence[int]:
         hops = self._peers.graph.schema.hops
         return self._peers.hops_after(hops[chain[-1]][-1]) if chain else self._first_hops
 
@@ -117,8 +119,8 @@ class Walker:
         self._reached: dict[tuple[int, Chain], Reached] = {}
         self._followed: dict[tuple[Reached, int], Reached] = {}
         self._repeated: dict[tuple[Reached, int], Reached] = {}
-        self._answers: dict[tuple[int, Chain], Reached] = {}
-        self._open: dict[tuple[int, Chain], Ints] = {}
+        self._others: dict[tuple[int, Chain], Reached] = {}
+        self._open: dict[tuple[int, Chain], list[int]] = {}
 
     def follow(self, origin: Reached, link: int) -> Reached:
         reached = self._followed.get((origin, link))
@@ -149,25 +151,27 @@ class Walker:
             self._reached[node, chain] = reached
         return reached
 
-    def open_hops(self, node: int, chain: Chain) -> Ints:
+    def open_hops(self, node: int, chain: Chain) -> list[int]:
         """The hops whose first link leaves the chain's nodes."""
         hops = self._open.get((node, chain))
         if hops is None:
             nodes, every = self.reach(node, chain).nodes, 2 * len(self.graph.schema.relations)
             # From a crowd, trying the best hops costs less than listing every link that it has.
             links = np.arange(every) if len(nodes) > CROWD else self.graph.links(nodes)
-            present = self.peers.with_equivalents(links)
             arrival = self.graph.schema.hops[chain[-1]][-1] if chain else None
-            hops = self._open[node, chain] = self.peers.hops_along(present, arrival)
+            hops = self._open[node, chain] = self.peers.hops_along(links, arrival)
         return hops
 
     def answers(self, node: int, chain: Chain, keep_anchor: bool) -> Reached:
-        reached = self.reach(node, chain)
-        if keep_anchor or node not in reached.nodes:
-            return reached
-        if (node, chain) not in self._answers:
-            self._answers[node, chain] = without(reached, self.reach(node, ()))
-        return self._answers[node, chain]
+        if keep_anchor:
+            return self.reach(node, chain)
+        others = self._others.get((node, chain))
+        if others is None:
+            others = self.reach(node, chain)
+            if holds(others.nodes, node):
+                others = without(others, self.reach(node, ()))
+            self._others[node, chain] = others
+        return others
 
     def count(self, node: int, chain: Chain, keep_anchor: bool) -> int:
         return len(self.answers(node, chain, keep_anchor).nodes)

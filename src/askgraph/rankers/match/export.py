@@ -11,7 +11,7 @@ from askgraph.rankers.match.inputs import KINDS, SHAPES
 from askgraph.rankers.match.network import MatchNetwork
 from askgraph.rankers.torch_export import export_onnx
 
-_WORDS = {1: "words"}
+_WORDS = {0: "questions", 1: "words"}
 _NAMES = {0: "name", 1: "relations"}
 _QUESTION = {"meanings": _WORDS, "shapes": _WORDS}
 _VOCABULARY = {"vocabulary": {0: "vocabulary"}}
@@ -27,8 +27,8 @@ _INPUT_AXES: dict[str, dict[str, dict[int, str]]] = {
     "hops": {
         "words": _WORDS,
         **_QUESTION,
-        "word_similarity": {1: "vocabulary", 2: "words"},
-        "marks": {1: "rows", 2: "words"},
+        "word_similarity": {0: "questions", 1: "vocabulary", 2: "words"},
+        "marks": {0: "questions", 1: "rows", 2: "words"},
         "name_words": _NAMES,
         "class_words": {0: "classes", 2: "relations"},
         "name_weights": _NAMES,

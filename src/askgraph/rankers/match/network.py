@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from askgraph.linking.readings import CLUE_WEIGHTS
 from askgraph.rankers.match.inputs import KINDS, SHAPES, Mark
+from askgraph.rankers.match.layers import KEEP, BothWays, Head, Heads, regroup
 from askgraph.search.scores import MAX_HOPS, SLOTS, Form, Trait, slot
 
 EXCLUDED = -1e4
@@ -24,28 +25,8 @@ _SLOTS = SLOTS + 1
 _SIMILARITIES = 7
 _CHANNELS_BACKWARD = [0, 2, 1, 3, 5, 4, 6, 7, 8]
 _RELATIVE_CHANNELS = [0, 3]
-
-
-class BothWays(nn.Module):
-    """A bidirectional LSTM that is safe on padded batches without the slow packed path."""
-
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__()
-        self.rightward = nn.LSTM(inputs, outputs // 2)
-        self.leftward = nn.LSTM(inputs, outputs // 2)
-
-    def forward(self, words: Tensor, present: Tensor | None) -> Tensor:
-        """[B, T, inputs] to [B, T, outputs]."""
-        words = words.transpose(0, 1)
-
-        def reverse(sequence: Tensor) -> Tensor:
-            if present is None:
-                return sequence.flip(0)
-            order = (present.sum(1) - 1 - torch.arange(len(sequence))[:, None]) % len(sequence)
-            return sequence.gather(0, order[..., None].expand_as(sequence))
-
-        states = [self.rightward(words)[0], reverse(self.leftward(reverse(words))[0])]
-        return torch.cat(states, 2).transpose(0, 1)
+_IS_SHOWN = [[float(mark not in (Mark.OWN_NAME, Mark.OTHER_NAME))] for mark in Mark]
+_IS_OWN = [[float(mark in (Mark.OWN_NAME, Mark.OWN_CUE))] for mark in Mark]
 
 
 class WordReader(nn.Module):
@@ -57,7 +38,7 @@ class WordReader(nn.Module):
         self.meaning = nn.Linear(meaning_width, _WIDTH, bias=False)
         self.shape = nn.Parameter(torch.randn(SHAPES + 1, _WIDTH) * 0.3)
         self.sentence = BothWays(_WIDTH, _WIDTH)
-        self.tags = nn.Linear(_WIDTH, 3)
+        self.tags = Heads(_WIDTH, *[Head(1, 2)] * 3)
         self.dropout = nn.Dropout(_DROPOUT)
         nn.init.normal_(self.meaning.weight, std=0.4)
 
@@ -75,8 +56,8 @@ class WordReader(nn.Module):
         similarity = vocabulary @ meanings.transpose(1, 2)
         # A word that the schema uses is less likely to be part of a name.
         shapes = torch.cat([shapes, 2 * similarity.amax(1)[..., None] ** 2], 2)
-        tags = self.tags(self.sentence(words + shapes @ self.shape, present))
-        opens, closes, inside = (2 * tags).split(1, 2)
+        states = self.sentence((words + shapes @ self.shape).transpose(0, 1), present)
+        opens, closes, inside = self.tags(states.transpose(0, 1))
         total = inside.cumsum(1)
         spans = (opens + inside - total) + (closes + total).transpose(1, 2)
         spans = spans + torch.full_like(spans, EXCLUDED).tril(-1)
@@ -125,10 +106,19 @@ class HopScorer(nn.Module):
         self.familiar = nn.Linear(_SIMILARITIES, _WIDTH)
         self.sentence = BothWays(_WIDTH, 2 * _WIDTH)
         self.mix = nn.Linear(3 * _WIDTH, _WIDTH)
-        self.per_word = nn.Linear(_WIDTH, _SLOTS * (2 + _DETECTORS) + 1)
-        self.per_slot = nn.Linear(_WIDTH, _KEY_WIDTH + 3)
-        self._summaries = [_SLOTS, SLOTS, MAX_HOPS, 1, len(Trait), len(Form)]
-        self.per_question = nn.Linear(2 * _WIDTH, sum(self._summaries))
+        self.per_word = Heads(
+            _WIDTH, Head(_SLOTS, 3), Head(_SLOTS), Head(_SLOTS * _DETECTORS, 1, 1), Head(1, 2, -2)
+        )
+        self.per_slot = Heads(_WIDTH, Head(_KEY_WIDTH), Head(1), Head(1, 1, 2), Head(1, 2))
+        self.per_question = Heads(
+            2 * _WIDTH,
+            Head(_SLOTS, 2),
+            Head(SLOTS, 2),
+            Head(MAX_HOPS),
+            Head(1, 4),
+            Head(len(Trait), 2, -3),
+            Head(len(Form), 2),
+        )
         self.detect = nn.Parameter(torch.rand(_DETECTORS, len(_CHANNELS_BACKWARD)) ** 2)
         self.detect_bias = nn.Parameter(-0.5 * torch.rand(_DETECTORS, 1))
         with torch.no_grad():  # so that some start by looking at what a hop arrives at
@@ -158,70 +148,68 @@ class HopScorer(nn.Module):
         keys: Tensor,
         present: Tensor | None = None,
     ) -> tuple[Tensor, ...]:
-        """`HopScores` with a row for each of the B x S rows of `marks` [B, S, T]."""
-        questions, row_count, length = marks.shape
-        sensed = functional.normalize(self.sense(words), dim=2)
+        """Each question's `HopScores` for `marks` [B, S, T], with hops as [B, S x SLOTS, hops]."""
+        sensed = self.sense(words).transpose(1, 2)
         channels = [
             word_similarity[:, name_words].amax(1),
-            word_similarity[:, class_words.flatten(1)].amax(1),
+            word_similarity[:, regroup(class_words, KEEP, -1)].amax(1),
             probes @ meanings.transpose(1, 2),
-            senses @ sensed.transpose(1, 2),
+            senses @ (sensed / torch.linalg.vector_norm(sensed, dim=1, keepdim=True)),
         ]
-        similarity = torch.cat(channels, 1).transpose(1, 2)
-        similarity = similarity.reshape(questions, length, _SIMILARITIES, -1)
+        similarity = regroup(torch.cat(channels, 1).transpose(1, 2), KEEP, KEEP, _SIMILARITIES, -1)
         closest = similarity.amax(3)
 
+        shown = torch.tensor(_IS_SHOWN)[marks]  # [B, S, T, 1]
         # Which words this graph's schema knows helps to tell where each hop is asked for.
-        words = words + self.familiar(2 * closest - 1)
-        shown = 1 - ((marks == Mark.OWN_NAME) | (marks == Mark.OTHER_NAME)).float()
-        words = words[:, None] * shown[..., None] + self.mark_vectors[marks]
-        words = (words + (shapes[..., 1:2] * self.digit)[:, None]).reshape(-1, length, _WIDTH)
+        words = (words + self.familiar(2 * closest - 1))[:, None] * shown + self.mark_vectors[marks]
+        states = self._read(words + (shapes[..., 1:2] * self.digit)[:, None], present)
         if present is not None:
-            shown = shown * present[:, None]
-            present = present.repeat_interleave(row_count, 0)
-        states = torch.cat([words, self.sentence(words, present)], 2)
-        states = self.dropout(torch.tanh(self.mix(states)))
-        shut = ((1 - shown) * EXCLUDED).reshape(-1, length, 1)
+            shown = shown * present[:, None, :, None]
+        shut = (1 - shown) * EXCLUDED
 
         # Each slot attends to the words that ask for it, and takes a share of explaining the rest.
-        sizes = [_SLOTS, _SLOTS, _SLOTS * _DETECTORS, 1]
-        attend, claim, gains, need = self.per_word(states).split(sizes, 2)
-        attention = (3 * attend + shut).softmax(1)  # [B x S, T, SLOTS]
-        claims = (claim + shut).sigmoid()
-        gains = gains.reshape(-1, length, _SLOTS, _DETECTORS)
-        weights = attention[..., None] * (1 + gains) + claims[..., None] * self.explain
+        attend, claim, gains, need = self.per_word(states)
+        attention = (attend + shut).transpose(2, 3).softmax(3)  # [B, S, slots, T]
+        claims = (claim + shut).sigmoid().transpose(2, 3)
+        gains = regroup(gains, KEEP, KEEP, KEEP, -1, _DETECTORS).transpose(2, 3)
+        weights = attention[..., None] * gains + claims[..., None] * self.explain
+        query, bias, cover, turn = self.per_slot(attention @ states)
 
-        attended = self.per_slot(attention.transpose(1, 2) @ states)
-        query, bias, cover, turn = attended.split([_KEY_WIDTH, 1, 1, 1], 2)
-        own = (marks % 2).float().reshape(-1, 1, length)
-        at_mention = (own @ states)[:, 0] / own.sum(2).clamp(min=1)
-        summary = torch.cat([(states + shut).amax(1).clamp(min=-1), at_mention], 1)
-        slot_bias, reversal, keep_anchor, stay, traits, forms = self.per_question(summary).split(
-            self._summaries, 1
+        own = torch.tensor(_IS_OWN)[marks]
+        at_mention = (own.transpose(2, 3) @ states) / own.sum(2, keepdim=True).clamp(min=1)
+        summary = torch.cat([(states + shut).amax(2, keepdim=True).clamp(min=-1), at_mention], 3)
+        slot_bias, reversal, keep_anchor, stay, traits, forms = self.per_question(
+            regroup(summary, KEEP, KEEP, -1)
         )
-        weights = self.merge @ weights.transpose(1, 2).flatten(2)
-        query, cover = self.merge @ query, cover[:, :SLOTS]
-        bias = self.merge @ (bias + 2 * slot_bias[..., None])
-
-        rows = (questions, 1, row_count * SLOTS, -1)
-        scores = weights.reshape(rows) @ self._evidence(similarity, closest)
-        scores = scores + query.reshape(rows) @ keys  # [B, direction, S x SLOTS, R]
 
         # How much of the relation's name the question says: "birth date" against "birth place".
-        said = (word_similarity[:, None] * shown[:, :, None]).amax(3)  # [B, S, V]
-        said = (said[:, :, name_words] * name_weights).sum(2).reshape(questions * row_count, 1, -1)
-        shared = said * (2 + cover) + (bias - 4)
-        scores = (scores + shared.reshape(rows)).permute(0, 2, 3, 1)
+        said = (word_similarity[:, None] * shown.transpose(2, 3)).amax(3)  # [B, S, V]
+        # A plain sum would take its terms in an order that depends on the size of the batch.
+        said = torch.ones(1, name_words.shape[0]) @ (said[:, :, name_words] * name_weights)
+        shared = said * cover[:, :, :SLOTS] + (self.merge @ (bias + slot_bias[..., None]) - 4)
+
+        weights = _by_row(self.merge @ regroup(weights, KEEP, KEEP, KEEP, -1))
+        scores = weights @ self._evidence(similarity, closest) + _by_row(self.merge @ query) @ keys
+        scores = scores + _by_row(shared)  # [B, direction, S x SLOTS, R]
         return (
-            scores.reshape(questions * row_count, SLOTS, -1),
-            2 * (reversal + turn[:, :SLOTS, 0]),
+            regroup(scores.permute(0, 2, 3, 1), KEEP, KEEP, -1),
+            reversal + regroup(turn[:, :, :SLOTS], KEEP, KEEP, -1),
             keep_anchor,
-            4 * stay[:, 0],
-            2 * traits - 3,
-            2 * forms,
-            6 * (2 * need + shut - 2).sigmoid()[..., 0],
+            regroup(stay, KEEP, -1),
+            traits,
+            forms,
+            regroup(6 * (need + shut).sigmoid(), KEEP, KEEP, -1),
             self._unexplained(similarity, closest),
         )
+
+    def _read(self, words: Tensor, present: Tensor | None) -> Tensor:
+        """Each row of [B, S, T, width] in its context."""
+        by_word = words.permute(2, 0, 1, 3)
+        rows = regroup(by_word, KEEP, -1, _WIDTH)
+        if present is not None:
+            present = present.repeat_interleave(words.shape[1], 0)
+        states = torch.tanh(self.mix(torch.cat([rows, self.sentence(rows, present)], 2)))
+        return self.dropout(states.reshape_as(by_word).permute(1, 2, 0, 3))
 
     def _evidence(self, similarity: Tensor, closest: Tensor) -> Tensor:
         """From [B, T, channels, R], detector outputs [B, direction, T x detectors, R]."""
@@ -229,16 +217,21 @@ class HopScorer(nn.Module):
         # The last two channels are linear in the others, so they fold into weights and a bias.
         plain, relative = detect.split([_SIMILARITIES, 2], 3)
         relative = relative @ torch.eye(_SIMILARITIES)[_RELATIVE_CHANNELS]
-        bias = self.detect_bias - relative @ closest[:, None, :, :, None]
+        bias = self.detect_bias - relative @ regroup(closest, KEEP, 1, -1, _SIMILARITIES, 1)
         detected = ((plain + relative) @ similarity[:, None] + bias).relu()
         return detected.reshape(detected.shape[0], 2, -1, similarity.shape[3])
 
     def _unexplained(self, similarity: Tensor, closest: Tensor) -> Tensor:
-        """[B x R, T]: how little each relation accounts for each word."""
-        plain, relative = (4 * self.cover).chunk(2, 1)
-        bias = 4 * self.cover_bias - relative @ closest[..., None] / 4
-        explained = ((plain + relative / 4) @ similarity + bias)[:, :, 0]
-        return (-explained).sigmoid().transpose(1, 2).flatten(0, 1)
+        """[B, R, T]: how little each relation accounts for each word."""
+        plain, relative = self.cover.split(_SIMILARITIES, 1)
+        bias = relative @ closest[..., None] - 4 * self.cover_bias
+        unexplained = ((-4 * plain - relative) @ similarity + bias).sigmoid()
+        return regroup(unexplained, KEEP, KEEP, -1).transpose(1, 2)
+
+
+def _by_row(tensor: Tensor) -> Tensor:
+    """[B, S, SLOTS, any] as [B, 1, S x SLOTS, any], which both directions share."""
+    return regroup(tensor, KEEP, 1, -1, KEEP)
 
 
 class MatchNetwork(nn.Module):

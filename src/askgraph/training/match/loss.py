@@ -54,9 +54,8 @@ def score_chains(network: MatchNetwork, batch: Batch) -> Scored:
     if batch.clues is not None and batch.offsets is not None:
         scores = scores + batch.clues @ network.clue_weights + batch.offsets
     keep = _pick(keep_anchor, rows * MAX_HOPS + (lengths.squeeze(2) - 1).clamp(min=0))
-    first = slice(None, None, batch.marks.shape[1])
     scores = scores.masked_fill(batch.rows < 0, EXCLUDED)
-    return Scored(scores, keep, due - total, traits[first], forms[first])
+    return Scored(scores, keep, due - total, traits[:, 0], forms[:, 0])
 
 
 def _pick(table: Tensor, cells: Tensor) -> Tensor:
@@ -77,12 +76,12 @@ def _log_partition(spans: Tensor) -> Tensor:
 def _left_over(batch: Batch, need: Tensor, unexplained: Tensor) -> Tensor:
     """[B, C]: the need of the words that none of a query's relations accounts for."""
     questions, length = batch.present.shape
-    table = functional.pad(unexplained.view(questions, -1, length), (0, 0, 1, 0), value=1.0)
+    table = functional.pad(unexplained, (0, 0, 1, 0), value=1.0)
     relations = (torch.cat([batch.chains, batch.company], 2) >> 1) + 1
     first = torch.arange(questions)[:, None]
     cells = (relations + first[..., None] * table.shape[1]).flatten(0, 1)
     left = -functional.embedding_bag(cells, -table.flatten(0, 1), mode="max")
-    costs = left.view(questions, -1, length) @ need.view(questions, -1, length).transpose(1, 2)
+    costs = left.view(questions, -1, length) @ need.transpose(1, 2)
     return costs.gather(2, batch.rows.clamp(min=0)[..., None]).squeeze(2)
 
 

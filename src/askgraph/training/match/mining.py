@@ -89,7 +89,7 @@ class Miner:
         judged = {(rival.row, *rival.key) for rival in rivals if not rival.company}
         for row, name, prior in lone:
             chains = [chain for node, chain in self._f1 if node == name.node]
-            chains += [(hop,) for hop in search.walker.open_hops(name.node, ()).tolist()]
+            chains += [(hop,) for hop in search.walker.open_hops(name.node, ())]
             rivals += [
                 _Rival(
                     row,
