@@ -18,6 +18,8 @@ HELD_OUT = sorted(Path(__file__).with_name("held_out").glob("*.ttl"))
 _FIXED = ("query", "many_choices", "name_unsaid", "lopsided", "hub", "chain_score", "inner_turn")
 _RIGHT_F1 = 0.7
 _DRIFT_COST = 4.0
+# A newcomer is put off by a wrong answer about as much as a right one pleases.
+_WRONG_COST = 1.0
 
 
 def calibrate(model, paths=HELD_OUT):
@@ -35,7 +37,7 @@ def calibrate(model, paths=HELD_OUT):
         engine = Engine(graph, model)
         asked += questions
         outcomes += [examine(engine, question) for question in questions]
-    threshold = choose_threshold(asked, outcomes)
+    threshold = choose_threshold(asked, outcomes, _WRONG_COST)
     scores = report(asked, (outcome.above(threshold) for outcome in outcomes))["all"]
     return replace(model, threshold=threshold), scores
 

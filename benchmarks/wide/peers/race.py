@@ -17,6 +17,7 @@ from benchmarks.wide.peers.plot import draw
 
 ROOT = Path(__file__).parents[3]
 WARMING = 20
+HEATS = 3
 QUICK_GRAPHS = ("nobel", "pathquestion")
 
 
@@ -59,10 +60,18 @@ def enter(module, python, folder, warming, questions):
 
 
 def race(folder, warming, questions, slow_questions, graphwalk_python):
-    scores = {"askgraph": enter("with_askgraph", sys.executable, folder, warming, questions)[1]}
+    fast = {"askgraph": sys.executable}
     if graphwalk_python:
-        python = graphwalk_python.absolute()
-        scores["graphwalk"] = enter("with_graphwalk", python, folder, warming, questions)[1]
+        fast["graphwalk"] = graphwalk_python.absolute()
+    # A pass takes well under a second, so one alone would measure the machine's mood.
+    heats = [
+        {name: enter(f"with_{name}", fast[name], folder, warming, questions)[1] for name in fast}
+        for _ in range(HEATS)
+    ]
+    scores = {
+        name: sorted((heat[name] for heat in heats), key=lambda s: s.milliseconds)[HEATS // 2]
+        for name in fast
+    }
     answers, indexed = enter("with_indexed_stores", sys.executable, folder, warming, questions)
     own, slow = enter("with_llamaindex", sys.executable, folder, [], questions[:slow_questions])
     if own != answers[:slow_questions]:

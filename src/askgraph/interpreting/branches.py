@@ -18,7 +18,6 @@ from askgraph.search.beam import Beam, Start, chain_scores, search
 from askgraph.search.scores import MAX_HOPS, Chain, HopScores, Trait, slot
 from askgraph.search.walker import SchemaWalker, Walker
 
-_VACANT_HOPS = 2
 _INTO_CLASS = 3
 _MEMBERS_SAMPLED = 200
 _LAST_SLOTS = [slot(length, length - 1) for length in range(1, MAX_HOPS + 1)]
@@ -154,31 +153,18 @@ class BranchFinder:
         return branches
 
     def _vacant(self, best: Branch, prefix: Chain) -> list[Branch]:
-        """Hops that such nodes usually have and these lack, so that no near one stands in."""
-        walker, node, length = self._walker, best.anchor or 0, len(prefix) + 1
-        values = self._scores.hops[best.row, slot(length, length - 1)]
-        top = values.argmax().item()
-        if prefix and top == best.chain[-1]:
+        """The best hop, if such nodes usually have it and these lack it: no near one stands in."""
+        walker, node = self._walker, best.anchor or 0
+        hop = self._scores.hops[best.row, slot(len(prefix) + 1, len(prefix))].argmax().item()
+        chain = (*prefix, hop)
+        if chain == best.chain:
             return []
-        if not prefix and values.item(top) + best.clue < best.score - _VACANT_MARGIN:
+        score = chain_scores(self._scores, best.row, np.array([chain])).item() + best.clue
+        if score < best.score - _VACANT_MARGIN or hop in walker.open_hops(node, prefix):
             return []
-        open_hops, vacant = walker.open_hops(node, prefix), []
-        for hop in values.argpartition(-_VACANT_HOPS)[: -_VACANT_HOPS - 1 : -1].tolist():
-            if hop in open_hops:
-                continue
-            chain = (*prefix, hop)
-            score = (
-                chain_scores(self._scores, best.row, np.array([chain])).item()
-                if prefix
-                else values.item(hop)
-            )
-            score += best.clue
-            link = walker.graph.schema.hops[hop][0]
-            if score >= best.score - _VACANT_MARGIN and walker.peers.could_leave(
-                walker.reach(node, prefix).nodes, link
-            ):
-                vacant.append(replace(best, score=score, chain=chain))
-        return vacant
+        link = walker.graph.schema.hops[hop][0]
+        is_usual = walker.peers.could_leave(walker.reach(node, prefix).nodes, link)
+        return [replace(best, score=score, chain=chain)] * is_usual
 
     def _from_schema(
         self, mention: Reading | Cue | None, row: int, role: Role, is_also_a_name: bool

@@ -39,7 +39,7 @@ from askgraph.search.reached import intersect, without
 from askgraph.search.scores import Chain, Form, HopScores
 from askgraph.search.walker import Peers, Walker
 
-_COMBINATIONS_TRIED = 24
+_COMBINATIONS_TRIED = 12
 _BRANCHES_COMBINED = (0, 0, 10, 6, 4)
 _WIDENED_BRANCHES = 2
 _MAX_SCORE = 30

@@ -13,7 +13,7 @@ from askgraph.linking.readings import Reading, Span
 
 MAX_MENTIONS = 4
 _MAX_GROUPS = 10
-_MAX_SEGMENTATIONS = 4
+_MAX_SEGMENTATIONS = 3
 _UNLIKELY = 5.0
 _MAX_EXPONENT = 600.0
 _UNKNOWN_ODDS = -1.5

@@ -24,6 +24,7 @@ from askgraph.search.inference import Reasoner
 from askgraph.search.pagerank import Retrieval, retrieve
 from askgraph.search.paths import paths_within
 from askgraph.search.scores import Floats, HopScores
+from askgraph.text import split_words
 
 _LAST_RESORT_SCORE = -3.0
 _MIN_EDGE_WEIGHT = 0.01
@@ -66,7 +67,8 @@ class Context:
         return self._ranker.vectoriser.question(question.words())
 
     def mentions(self, question: Question, read: ReadQuestion) -> Mentions:
-        return Mentions(self._linker, question.plain_text, question.words(), read.span_logits)
+        text = question.plain_text
+        return Mentions(self._linker, text, split_words(text), read.span_logits)
 
     def topic_nodes(self, question: Question) -> list[int]:
         """Retrieved subgraphs often lack one of their topics, so for them one is enough."""

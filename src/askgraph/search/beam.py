@@ -44,14 +44,16 @@ class Route(NamedTuple):
 class Beam:
     """`width` prefixes are extended at each depth, while within `margin` of the best query.
 
-    Beyond the margin, queries already proposed are still run until `nodes` nodes have been seen.
-    After a `CROWD`, not even close ones are: each could read millions of edges.
+    Beyond the margin, queries already proposed are still run until `nodes` nodes have been seen,
+    or `distant` queries found. After a `CROWD`, not even close ones are: each could read millions
+    of edges.
     """
 
     width: int = 4
     margin: float = 4.0
     queries: int = 6
     nodes: int = 10
+    distant: int = 10
 
 
 class _Choices(NamedTuple):
@@ -68,6 +70,8 @@ class _Choices(NamedTuple):
 
 def chain_scores(scores: HopScores, row: int, chains: Ints) -> Floats:
     """Of chains [C, length]."""
+    if chains.shape[1] == 1:
+        return scores.hops[row, 0].take(chains[:, 0])
     slots = slot(chains.shape[1], 0) + np.arange(chains.shape[1])
     totals = scores.hops[row, slots, chains].sum(1)
     return totals + (chains[:, 1:] == chains[:, :-1] ^ 1) @ scores.reversal[row, slots[1:]]
@@ -110,7 +114,8 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
     while queue and len(found) < beam.queries:
         cost, _, rank, choices = heappop(queue)
         is_close = -cost >= floor
-        if seen >= beam.nodes and (seen > CROWD or not is_close):
+        has_enough = seen >= beam.nodes or len(found) >= beam.distant
+        if has_enough and (seen > CROWD or not is_close):
             break
         start, length, chain, base, _, hops, values = choices
         if hops:
