@@ -16,11 +16,14 @@ from askgraph.search.execution import execute
 from askgraph.search.query import Anchor, Best, Every, Measure, Query, follow_all
 from askgraph.text import FUNCTION_WORDS
 
+CHAINS = ("2-hop", "3-hop")
 _CODE_OR_FLAG = re.compile(r"^(is|was) \w+$|\b(id|uuid|guid)\b|key$")
 _MIN_WORD_LETTERS = 3
 _MAX_ANSWERS = 200
 _MAX_NAME_CHARACTERS = 50
 _ATTEMPTS = 300
+# How often a question ranks things, or follows one, two or three hops.
+_LENGTHS, _PLAIN_LENGTHS = (0.3, 4, 3, 3), (0.5, 5, 2, 0)
 
 
 def is_worded(name: str) -> bool:
@@ -52,8 +55,12 @@ class QuestionWriter:
         """They end only where the graph yields none."""
         failures = 0
         while self._hops and failures < _ATTEMPTS:
-            length = self._random.choices((0, 1, 2), (0.5, 5, 2))[0]
-            question = self._chain(length) if length else self._ranking()
+            length = self._random.choices(range(4), _PLAIN_LENGTHS if self._is_plain else _LENGTHS)[
+                0
+            ]
+            # A long chain seldom works out at once.
+            tries = (self._chain(length) if length else self._ranking() for _ in range(3**length))
+            question = next(filter(None, tries), None)
             failures = 0 if question else failures + 1
             if question:
                 yield question
@@ -84,11 +91,12 @@ class QuestionWriter:
             if place + 1 < length and (hop & 1 or not said.phrases[0].endswith(" of {}")):
                 return None
             # "Which ships have the port the port of X" takes a name, not a phrase.
-            if place and self._is_plain and hop & 1:
+            if place and hop & 1:
                 return None
-            text = self._pick(said.phrases if place + 1 < length else said.questions).replace(
-                "{}", text
-            )
+            options = said.phrases if place + 1 < length else said.questions
+            # Nor does a frame that leaves out its small words.
+            options = [frame for frame in options if not (place and frame.startswith("{} "))]
+            text = self._pick(options).replace("{}", text)
             query = follow_all(query, graph.schema.hops[hop])
             nodes = execute(graph, query).nodes
             leaving = np.isin(graph.schema.first_links[self._hops], graph.links(nodes))

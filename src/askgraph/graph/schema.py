@@ -146,7 +146,8 @@ class Schema:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Schema":
         def end(fields: dict[str, Any]) -> End:
-            return End(**fields | {name: tuple(fields[name]) for name in ("classes", "samples")})
+            listed = tuple(fields["classes"]), tuple(fields["samples"])
+            return End(*listed, fields["kind"], fields["top_share"])
 
         def relation(fields: dict[str, Any]) -> Relation:
             fields = fields | {"head": end(fields["head"]), "tail": end(fields["tail"])}

@@ -4,7 +4,6 @@ A score is log-odds against "no answer". It adds how likely the mentions are, th
 each branch's chain, and a cost for the words that the query leaves unexplained.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from itertools import product, repeat, zip_longest
@@ -105,9 +104,7 @@ class Search:
             for _, groups in rows.segmentations
             for wording in [Wording(shared.names, mentions, groups)] * (len(groups) or 1)
         ]
-        self._signs = SignReader(
-            self.walker.graph.schema, shared.names, mentions, shared.containment.outward
-        )
+        self._signs = SignReader(shared.peers, shared.names, mentions, shared.containment.outward)
 
     def worded(self, row: int, chain: Chain) -> float:
         """What the question's words add to a chain's score, whatever it reaches."""
@@ -258,10 +255,6 @@ class Search:
         read.signs = self._signs.read(
             read, assembled, groups, form, self._wordings[branches[0].row]
         )
-        if assembled.last_link in self._shared.true_nodes:
-            read.signs["flag_checked" if form == Form.CHECK else "truth_listed"] = 1
-        if self._mentions.repeating:
-            read.signs["repeated"] = any(map(self._can_repeat, branches))
         read.signs["chain_score"] = min(scores)
         if assembled.used:
             read.signs["class_words"] = sum([sum(costs[0][slice(*m.span)]) for m in assembled.used])
@@ -281,11 +274,6 @@ class Search:
         if shared.containment.outward and self._sees_through_parts(main, form):
             branches = list(map(shared.containment.repeated, branches))
         return Assembly(self.walker, shared.membership, branches, classes).build(keeps_anchor)
-
-    def _can_repeat(self, branch: Branch) -> bool:
-        links = branch.links(self.walker.graph.schema)
-        counts = Counter(link >> 1 for link in links)
-        return any(counts[n >> 1] == 1 and self._shared.peers.links_after(n)[n] for n in links)
 
     def _affirmed(self, assembled: Assembled) -> Assembled:
         """That a flag is stored does not make it true."""

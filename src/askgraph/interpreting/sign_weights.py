@@ -58,10 +58,8 @@ SIGN_WEIGHTS = {
     "truth_listed": -4.5,  # true and false, where things are wanted
 }
 # Some signs only make up for a network that has not met the graph's relations.
-_ONCE_TRAINED = {"query": 1.0} | dict.fromkeys(
-    "chain_score name_meant name_unsaid name_far lopsided word_unused stray_word hub".split(),
-    0.0,  # noqa: SIM905
-)
+_OF_NAMES = ("name_meant", "name_unsaid", "name_far", "lopsided", "word_unused", "stray_word")
+_ONCE_TRAINED = {"query": 1.0} | dict.fromkeys(("chain_score", "hub", *_OF_NAMES), 0.0)
 
 
 def for_training(weights: Mapping[str, float], share: float) -> dict[str, float]:

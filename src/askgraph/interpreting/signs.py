@@ -1,11 +1,11 @@
 """Signs that a query is or is not what was asked, which the ranker cannot see in a schema."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from math import expm1, log1p
 
-from askgraph.graph.schema import Schema
 from askgraph.interpreting.assembly import Assembled
 from askgraph.interpreting.branches import Branch, source_kind
 from askgraph.interpreting.interpretation import Interpretation
@@ -16,6 +16,7 @@ from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Reading, overlap
 from askgraph.linking.segmenting import Group, Unknown
 from askgraph.search.scores import Form
+from askgraph.search.walker import Peers
 
 _SHARING = re.compile("same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mate|like")
 _NAMING = OPENERS | {"stand", "stands", "mean", "means", "refer", "refers", "short", "called"}
@@ -31,10 +32,11 @@ class SignReader:
     """For one question."""
 
     def __init__(
-        self, schema: Schema, names: RelationNames, mentions: Mentions, outward: Sequence[int]
+        self, peers: Peers, names: RelationNames, mentions: Mentions, outward: Sequence[int]
     ) -> None:
         self._nesting = {hop ^ turn for hop in outward for turn in (0, 1)}
-        self._schema, self._names, self._mentions = schema, names, mentions
+        self._peers, self._schema = peers, peers.graph.schema
+        self._names, self._mentions = names, mentions
 
     def of_unknown(self, unknown: Unknown, strength: float) -> dict[str, float]:
         """`strength` is the score of the best query that does without it."""
@@ -104,11 +106,20 @@ class SignReader:
             ):
                 is_marked = any(word.startswith("grand") for word in self._mentions.words)
                 signs["generations" if is_marked else "same_hop_twice"] = 1
+        if assembled.last_link in self._peers.to_truths:
+            signs["flag_checked" if form == Form.CHECK else "truth_listed"] = 1
+        if self._mentions.repeating:
+            signs["repeated"] = any(map(self._can_repeat, branches))
         if self._mentions.classes:
             signs |= self._of_classes(assembled, groups)
         if form == Form.LIST and self._answer_kind(assembled) == "unnamed":
             signs["unnamed"] = 1
         return signs
+
+    def _can_repeat(self, branch: Branch) -> bool:
+        links = branch.links(self._schema)
+        counts = Counter(link >> 1 for link in links)
+        return any(counts[n >> 1] == 1 and self._peers.links_after(n)[n] for n in links)
 
     def _turns(self, branch: Branch) -> bool:
         return any(first == second ^ 1 for first, second in pairwise(branch.links(self._schema)))

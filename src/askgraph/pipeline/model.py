@@ -22,7 +22,7 @@ from askgraph.search.inference import RuleSet
 from askgraph.search.pagerank import Retrieval
 from askgraph.storage import FolderFormat
 
-MODEL_FORMAT = FolderFormat("model", 1, "copy it or train it again")
+MODEL_FORMAT = FolderFormat("model", 2, "copy it or train it again")
 SHIPPED_MODEL = Path(__file__).parent.parent / "shipped_model"
 _PLAIN_SETTINGS = (
     "clue_weights",

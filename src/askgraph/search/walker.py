@@ -25,10 +25,10 @@ class Peers:
         self.graph, self._outline = graph, graph.outline
         relations = graph.schema.relations
         self.class_links = class_links(graph.schema)
-        self._to_truths = {2 * n for n, relation in enumerate(relations) if relation.is_flag}
+        self.to_truths = {2 * n for n, relation in enumerate(relations) if relation.is_flag}
         # "Yes" and "yes" are two nodes, and one value.
         spellings: dict[str, set[int]] = {}
-        for link in self._to_truths:
+        for link in self.to_truths:
             for node in self._outline.sources_of(link ^ 1).tolist():
                 spellings.setdefault(graph.describe(node)[1].lower(), set()).add(node)
         self.alike = {node: sorted(nodes) for nodes in spellings.values() for node in nodes}
@@ -67,7 +67,7 @@ class Peers:
 
         From true or false it leads nowhere.
         """
-        if arrival in self._to_truths:
+        if arrival in self.to_truths:
             return []
         present = np.bincount(links).nonzero()[0].tolist()
         hops = sorted({hop for link in present for hop in self._hops_from[link]})

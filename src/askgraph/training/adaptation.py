@@ -9,8 +9,7 @@ import numpy as np
 import torch
 
 from askgraph.errors import AskGraphError
-from askgraph.evaluation.metrics import examine, measure
-from askgraph.generating.questions import QuestionWriter
+from askgraph.generating.questions import CHAINS, QuestionWriter
 from askgraph.graph.index import Index
 from askgraph.pipeline.engine import Engine
 from askgraph.pipeline.model import Model
@@ -23,9 +22,12 @@ from askgraph.training.match.loss import descend
 from askgraph.training.match.mining import Miner
 
 log = logging.getLogger("askgraph")
-_QUESTIONS = 2000
+_QUESTIONS = 1000
+_MOST_LESSONS = 256
+_RIGHT_PER_MISREAD = 3
+_ROUNDS = 2
 _BATCH_SIZE = 16
-_LEARNING_RATE = 2e-4
+_LEARNING_RATE = 1e-4
 _FAR_ABOVE_NONE = 20.0
 
 
@@ -34,34 +36,44 @@ def adapt_model(graph: Index | None, start: Model, seed: int) -> Model:
     if not graph:
         raise AskGraphError("give questions to train on, or a graph to adapt to")
     torch.manual_seed(seed)
-    engine = Engine(graph, start)
-    written = QuestionWriter(graph, Random(seed), start.synonyms, is_plain=False).questions()
+    engine, random = Engine(graph, start), Random(seed)
+    written = QuestionWriter(graph, random, start.synonyms, is_plain=False).questions()
     if not (questions := list(islice(written, _QUESTIONS))):
         raise AskGraphError("the graph has too few named facts to write questions from")
-    # Those that it reads rightly have nothing to teach but their stiff wording.
-    missed = [q for q in track(questions, "Asking") if not _is_understood(engine, q)]
-    lessons = prepare_lessons(engine, missed) if missed else []
-    mined = list(filter(None, (Miner(lesson).mine(engine) for lesson in lessons)))
-    log.info("wrote %d questions from the graph, and misread %d", len(questions), len(missed))
+    right, misread = _try_out(engine, questions)
+    log.info("wrote %d questions from the graph, and misread %d", len(questions), len(misread))
 
-    network, learner = (import_network(start.parts, start.clue_weights) for _ in range(2))
-    # Only what is particular to this schema is learned: how its relations are described.
-    optimiser = torch.optim.Adam(learner.relations.parameters(), _LEARNING_RATE)
-    for first in range(0, len(mined), _BATCH_SIZE):
-        examples = [_only_ranking(example) for example, _ in mined[first : first + _BATCH_SIZE]]
-        learner.zero_grad()
-        descend(learner, optimiser, [collate(examples, mined[0][1])])
-    # Written questions are stiffer than people's, so the model moves only as far as it was wrong.
-    with torch.no_grad():
-        for old, new in zip(network.parameters(), learner.parameters()):
-            old.lerp_(new, len(missed) / len(questions))
-    record = {"generated_questions": len(questions), "misread": len(missed), "seed": seed}
+    # Some that it reads rightly keep it from unlearning them.
+    chosen = misread[: _MOST_LESSONS // (1 + _RIGHT_PER_MISREAD)]
+    chosen += right[: _RIGHT_PER_MISREAD * len(chosen)]
+    lessons = prepare_lessons(engine, chosen) if chosen else []
+    mined = list(filter(None, (Miner(lesson).mine(engine) for lesson in lessons)))
+    examples = [_only_ranking(example) for example, _ in mined]
+    network = import_network(start.parts, start.clue_weights)
+    optimiser = torch.optim.Adam(network.hops.parameters(), _LEARNING_RATE)
+    for _ in range(_ROUNDS):
+        random.shuffle(examples)
+        for first in range(0, len(examples), _BATCH_SIZE):
+            batch = collate(examples[first : first + _BATCH_SIZE], mined[0][1])
+            network.zero_grad()
+            descend(network, optimiser, [batch])
+    record = {"generated_questions": len(questions), "misread": len(misread), "seed": seed}
     return replace(start, parts=export_network(network)[0], training=record)
 
 
-def _is_understood(engine: Engine, question: Question) -> bool:
-    outcome = examine(engine, replace(question, topics=()))
-    return bool(measure(question.answers or (), outcome)["hits@1"])
+def _try_out(engine: Engine, questions: list[Question]) -> tuple[list[Question], list[Question]]:
+    """Those that are answered rightly, and chains that are misread from the right start.
+
+    Any other miss is mostly the question's fault: a clumsy frame, or a name that several share.
+    """
+    right, misread = [], []
+    for question in track(questions, "Asking"):
+        result = engine.answer(Question(question.text))
+        if any(top.id in (question.answers or ()) for top in result.candidates[:1]):
+            right.append(question)
+        elif question.kind in CHAINS and result.topic and not result.ambiguous:
+            misread += [question] * (result.topic.id in question.topics)
+    return right, misread
 
 
 def _only_ranking(example: Example) -> Example:

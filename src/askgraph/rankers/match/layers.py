@@ -1,4 +1,4 @@
-"""Layers that export to few ONNX operators. On one short question, each costs more than its sums."""
+"""Layers that export to few ONNX operators. On a short question, each is mostly overhead."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -26,8 +26,9 @@ def _reshaped(tensor: Tensor, sizes: Sequence[int]) -> Tensor:
 
 def regroup(tensor: Tensor, *sizes: int) -> Tensor:
     """Reshape, where `KEEP` leaves an axis as it is. Reading its size would take four operators."""
-    is_exported = torch.onnx.is_in_onnx_export()
-    return _Regroup.apply(tensor, *sizes) if is_exported else _reshaped(tensor, sizes)
+    if torch.onnx.is_in_onnx_export():
+        return _Regroup.apply(tensor, *sizes)  # type: ignore[no-untyped-call]
+    return _reshaped(tensor, sizes)
 
 
 class Head(NamedTuple):
