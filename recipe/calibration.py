@@ -18,8 +18,8 @@ HELD_OUT = sorted(Path(__file__).with_name("held_out").glob("*.ttl"))
 _FIXED = ("query", "many_choices", "name_unsaid", "lopsided", "hub", "chain_score", "inner_turn")
 _RIGHT_F1 = 0.7
 _DRIFT_COST = 4.0
-# A newcomer is put off by a wrong answer about as much as a right one pleases.
-_WRONG_COST = 1.0
+# A newcomer is put off by a wrong answer nearly as much as a right one pleases.
+_WRONG_COST = 0.75
 
 
 def calibrate(model, paths=HELD_OUT):

@@ -72,6 +72,7 @@ def word_family(word: str) -> frozenset[str]:
     return frozenset((word, *singular_forms(word), *stems_of(word)))
 
 
+@lru_cache(maxsize=4096)
 def is_plural(noun: str) -> bool:
     return noun in _IRREGULAR_PLURALS or bool(re.search("[^sui']s$", noun))
 

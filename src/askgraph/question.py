@@ -135,7 +135,8 @@ class Question:
     @property
     def plain_text(self) -> str:
         """An opening such as "isn't it" asks the same as "is it"."""
-        return _DOUBTING.sub(r"\1", self.text)
+        doubt = _DOUBTING.match(self.text)
+        return doubt[1] + self.text[doubt.end() :] if doubt else self.text
 
     def words(self) -> list[str]:
         """The words of a question that can be asked."""
@@ -169,6 +170,8 @@ def encodable(text: str) -> str:
 
 
 def _as_names(given: object, item: str) -> tuple[str, ...]:
+    if type(given) is tuple and not given:
+        return given
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
     names = list(given) if is_list else [given]  # type: ignore[call-overload]
     for name in names:

@@ -17,7 +17,7 @@ from benchmarks.wide.peers.plot import draw
 
 ROOT = Path(__file__).parents[3]
 WARMING = 20
-HEATS = 3
+HEATS = 5
 QUICK_GRAPHS = ("nobel", "pathquestion")
 
 
@@ -63,13 +63,13 @@ def race(folder, warming, questions, slow_questions, graphwalk_python):
     fast = {"askgraph": sys.executable}
     if graphwalk_python:
         fast["graphwalk"] = graphwalk_python.absolute()
-    # A pass takes well under a second, so one alone would measure the machine's mood.
+    # A pass takes well under a second, and other load on the machine only ever slows it.
     heats = [
         {name: enter(f"with_{name}", fast[name], folder, warming, questions)[1] for name in fast}
         for _ in range(HEATS)
     ]
     scores = {
-        name: sorted((heat[name] for heat in heats), key=lambda s: s.milliseconds)[HEATS // 2]
+        name: min((heat[name] for heat in heats), key=lambda score: score.milliseconds)
         for name in fast
     }
     answers, indexed = enter("with_indexed_stores", sys.executable, folder, warming, questions)

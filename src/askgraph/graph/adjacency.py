@@ -47,7 +47,7 @@ class Adjacency:
             return self.exits(nodes)[1]
         bounds = self._views[0]
         own = [self._exit_links[bounds[node] : bounds[node + 1]] for node in nodes.tolist()]
-        return np.concatenate(own, dtype=np.intp)
+        return own[0].astype(np.intp) if len(own) == 1 else np.concatenate(own, dtype=np.intp)
 
     def exits(self, nodes: Ints) -> tuple[Ints, Ints]:
         """Each link that leaves a node, with that node's position."""

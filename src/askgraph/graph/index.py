@@ -77,7 +77,8 @@ class Index(Adjacency):
         return self._terms[node]
 
     def _describe(self, node: int) -> tuple[str, str]:
-        return term_id(self.term(node)), self._held_values(node) or self._label(node)
+        held = self._is_unnamed(node) and self._held_values(node)
+        return term_id(self.term(node)), held or self._label(node)
 
     def _label(self, node: int) -> str:
         return self.nodes.label(node)
@@ -87,8 +88,6 @@ class Index(Adjacency):
 
     def _held_values(self, node: int) -> str:
         """An unnamed node is shown as the values that it holds."""
-        if not self._is_unnamed(node):
-            return ""
         nodes = np.array([node])
         held: list[int] = []
         for link in self.links(nodes).tolist():

@@ -67,14 +67,14 @@ class ClassNames:
         self._nearest = lru_cache(1 << 12)(self._find_nearest)
 
     def find(self, words: Sequence[str]) -> list[ClassMention]:
-        found, start = [], 0
+        found, start, is_asking = [], 0, False
         opening = next((n for n, word in enumerate(words) if word not in OPENERS), -1)
         while start < len(words) and self._by_key:
-            asking = [word for word in words[:start] if word not in ("of", "the", "other", "all")]
-            is_asked = start == opening or (bool(asking) and asking[-1] in _ASKING)
-            mention = self._at(words, start, is_asked)
+            mention = self._at(words, start, start == opening or is_asking)
             found += [mention] if mention else []
             start = mention.span[1] if mention else start + 1
+            if words[start - 1] not in ("of", "the", "other", "all"):
+                is_asking = words[start - 1] in _ASKING
         return found
 
     def _at(self, words: Sequence[str], start: int, is_asked: bool) -> ClassMention | None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from math import exp, log
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ MAX_MENTIONS = 4
 _MAX_GROUPS = 10
 _MAX_SEGMENTATIONS = 3
 _UNLIKELY = 5.0
-_MAX_EXPONENT = 600.0
+_MAX_EXPONENT, _IMPOSSIBLE = 600.0, -1e4
 _UNKNOWN_ODDS = -1.5
 _CERTAIN = 30.0
 _NAME, _CUE, _UNKNOWN = range(3)
@@ -23,8 +24,16 @@ _Key = tuple[Span, int]
 
 
 @cache
-def _blank_lattice(words: int) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    return np.eye(words + 1) - np.eye(words + 1, k=1), np.triu(np.ones((words, words), bool))
+def _outside_spans(words: int) -> NDArray[np.float64]:
+    return np.tril(np.full((words, words), _IMPOSSIBLE), -1)
+
+
+def _path_weights(steps: list[list[float]]) -> list[float]:
+    """From each place to the end. `steps[i][j]` leads past word `j`; a word may be skipped."""
+    weights = [0.0] * len(steps) + [1.0]
+    for place in range(len(steps) - 1, -1, -1):
+        weights[place] = weights[place + 1] + sum(map(mul, steps[place], weights[1:]))
+    return weights
 
 
 class Lattice:
@@ -36,14 +45,13 @@ class Lattice:
     def __init__(self, logits: NDArray[np.float32]) -> None:
         size = len(logits)
         self.logits = np.minimum(np.maximum(logits, -60, dtype=np.float64), _MAX_EXPONENT / size)
-        steps, is_span = _blank_lattice(size)
-        steps = steps.copy()
-        steps[:-1, 1:] -= np.exp(self.logits) * is_span
-        paths = np.linalg.inv(steps)
-        self.log_total = float(np.log(paths[0, -1]))
-        around = np.log(paths[0, :-1])[:, None] + np.log(paths[1:, -1])
+        self.logits += _outside_spans(size)
+        steps = np.exp(self.logits)
+        after, before = (_path_weights(s.tolist()) for s in (steps, steps.T[::-1, ::-1]))
+        self.log_total = log(after[0])
+        around = np.log([before[:0:-1], after[1:]])
         # The log-probability that each span is a mention.
-        self.chances = np.where(is_span, self.logits + around - self.log_total, -1e4)
+        self.chances = self.logits + (around[0, :, None] + (around[1] - self.log_total))
 
     def likeliest(self, count: int) -> list[Span]:
         positions = (-self.chances).argsort(None, kind="stable")[:count].tolist()

@@ -16,7 +16,7 @@ from askgraph.search.beam import Beam
 from askgraph.search.scores import HopScores
 
 CANDIDATES = 10
-_BEAM = Beam(width=3, margin=3.0, queries=5, nodes=CANDIDATES, distant=3)
+_BEAM = Beam(width=3, margin=3.0, queries=5, nodes=CANDIDATES, distant=2, optimism=2.0)
 # A slower ranker may prefer a candidate that is further behind.
 _WIDE_BEAM = Beam(width=4, margin=5.0, queries=7, nodes=CANDIDATES)
 

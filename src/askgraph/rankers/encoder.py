@@ -13,7 +13,7 @@ from askgraph.rankers.encoder_files import (
     EncoderSpec,
     cached_encoder,
 )
-from askgraph.rankers.onnx_session import open_session
+from askgraph.rankers.onnx_session import Network
 from askgraph.search.scores import Floats
 
 # A hundred words of this many pieces still fit the encoder's 512 positions.
@@ -25,13 +25,15 @@ class Encoder:
     """One text a pass: the int8 activations share a scale, so a batch would change the results."""
 
     def __init__(self, model: Path, tokenizer: Path, device: str = "cpu") -> None:
-        self._session = open_session(model.read_bytes(), device)
+        self._network = Network(model.read_bytes(), device)
         self.tokenizer = Tokenizer.from_buffer(tokenizer.read_bytes())
         self.tokenizer.no_padding()
         self._opening, self._closing = self.tokenizer.encode("").ids
         self.pieces = lru_cache(_CACHED_WORDS)(self._pieces)
 
     def _pieces(self, word: str) -> list[int]:
+        if (whole := self.tokenizer.token_to_id(word)) is not None:
+            return [whole]
         return self.tokenizer.encode(word, add_special_tokens=False).ids[:_MAX_PIECES]
 
     def encode_pieces(self, pieces: Sequence[int]) -> Floats:
@@ -39,7 +41,7 @@ class Encoder:
         ids = np.array([[self._opening, *pieces, self._closing]], np.int64)
         zeros = np.zeros(ids.shape, np.int64)
         inputs = {"input_ids": ids, "token_type_ids": zeros, "attention_mask": zeros + 1}
-        return self._session.run(None, inputs)[0][0]
+        return self._network.run(inputs)[0][0]
 
     def encode_words(self, words: Sequence[str]) -> Floats:
         """[words, width]: the sum of each word's pieces, scaled to keep its length."""

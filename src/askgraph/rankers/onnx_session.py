@@ -15,11 +15,13 @@ _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 Array: TypeAlias = NDArray[Any]
 
 
-def open_session(model: bytes, device: str = "cpu") -> onnxruntime.InferenceSession:
+def open_session(
+    model: bytes, device: str = "cpu", is_small: bool = False
+) -> onnxruntime.InferenceSession:
     """A one-thread session: a question is too short to share, so cores take one question each."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # shapes differ from one question to the next
+    options.enable_mem_pattern = is_small  # it keeps a plan for each shape of input
     options.log_severity_level = _ERRORS_ONLY
     if device == "cpu":
         return onnxruntime.InferenceSession(model, options, providers=[_CPU])
@@ -44,8 +46,10 @@ def is_exact_in_batches(device: str) -> bool:
 
 
 class Network:
+    """One that reads a question alone, and so meets few shapes."""
+
     def __init__(self, model: bytes, device: str) -> None:
-        self._session = open_session(model, device)
+        self._session = open_session(model, device, is_small=True)
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def run(self, inputs: Mapping[str, Array]) -> list[Array]:
@@ -59,6 +63,9 @@ class Network:
         batch_size: int,
     ) -> list[Sequence[Array]]:
         """The outputs for each item. Those whose last arrays are of one shape share a pass."""
+        if len(items) == 1:
+            own = {name: array[None] for name, array in zip(names, items[0])}
+            return [[result[0] for result in self.run({**shared, **own})]]
         alike: dict[tuple[int, ...], list[int]] = {}
         for number, arrays in enumerate(items):
             alike.setdefault(arrays[-1].shape, []).append(number)

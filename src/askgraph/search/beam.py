@@ -54,6 +54,7 @@ class Beam:
     queries: int = 6
     nodes: int = 10
     distant: int = 10
+    optimism: float = 0.0  # by how much a prefix usually falls short of the best it could become
 
 
 class _Choices(NamedTuple):
@@ -126,7 +127,7 @@ def search(walker: Terrain, starts: Sequence[Start], scores: HopScores, beam: Be
                 found.append(Route(base, start, chain))
                 floor = max(floor, base - beam.margin)
                 seen += size
-        elif not is_close:
+        elif -cost < floor + (beam.optimism if chain else 0):
             continue
         else:
             prefixes = extended[len(chain)]

@@ -15,6 +15,7 @@ from askgraph.search.reached import Reached, follow, repeat, unite, without
 from askgraph.search.scores import Chain
 
 _SAMPLE = 1000
+_FEW_LINKS = 40
 _LIKENESS = 0.6
 
 
@@ -69,7 +70,7 @@ class Peers:
         """
         if arrival in self.to_truths:
             return []
-        present = np.bincount(links).nonzero()[0].tolist()
+        present = (links if len(links) < _FEW_LINKS else np.bincount(links).nonzero()[0]).tolist()
         hops = sorted({hop for link in present for hop in self._hops_from[link]})
         if arrival is not None and self.ends_in_value(arrival):
             return [hop for hop in hops if self.graph.schema.hops[hop][0] == arrival ^ 1]

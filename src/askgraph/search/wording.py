@@ -9,44 +9,48 @@ _SUMMARIES["mean"] = "the mean of"
 
 
 def in_words(graph: Backend, request: Request) -> str:
-    def words(part: Request) -> str:
-        text = in_words(graph, part)
-        return text if isinstance(part, Anchor | steps.Every | steps.Follow) else f"({text})"
-
-    def arrow(link: int) -> str:
-        name = graph.schema.relations[link >> 1].name
-        return f"←{name}─" if link & 1 else f"─{name}→"
-
-    def measured(measure: Measure) -> str:
-        path = " ".join(map(arrow, measure.path)) or "value"
-        among = f" among {words(measure.among)}" if measure.among else ""
-        return f"number of {path}{among}" if measure.counts else path
-
-    def bound(value: float | Anchor) -> str:
-        return words(value) if isinstance(value, Anchor) else f"{value:.15g}"
-
     match request:
         case Anchor(node):
             return graph.describe(node)[1]
         case steps.Follow(source, link):
-            return f"{words(source)} {arrow(link)}"
+            return f"{_part(graph, source)} {_arrow(graph, link)}"
         case steps.Every():
             return "anything"
         case steps.Repeat(source, link):
-            return f"{words(source)} {arrow(link)} repeatedly"
+            return f"{_part(graph, source)} {_arrow(graph, link)} repeatedly"
         case steps.And(first, second):
-            return f"{words(first)} and {words(second)}"
+            return f"{_part(graph, first)} and {_part(graph, second)}"
         case steps.Or(first, second):
-            return f"{words(first)} or {words(second)}"
+            return f"{_part(graph, first)} or {_part(graph, second)}"
         case steps.Without(first, second):
-            return f"{words(first)} except {words(second)}"
+            return f"{_part(graph, first)} except {_part(graph, second)}"
         case steps.Filter(source, measure, comparisons):
-            tests = (f"{test.operator} {bound(test.bound)}" for test in comparisons)
-            return f"{words(source)} where {measured(measure)} {' and '.join(tests)}"
+            tests = (f"{test.operator} {_bound(graph, test.bound)}" for test in comparisons)
+            return f"{_part(graph, source)} where {_measured(graph, measure)} {' and '.join(tests)}"
         case steps.Best(source, measure, is_highest, top):
             rank = f"{top} " * (top > 1) + ("highest" if is_highest else "lowest")
-            return f"{words(source)} with the {rank} {measured(measure)}"
+            return f"{_part(graph, source)} with the {rank} {_measured(graph, measure)}"
         case steps.Summary(source, kind):
-            return f"{_SUMMARIES[kind]} {words(source)}"
+            return f"{_SUMMARIES[kind]} {_part(graph, source)}"
         case steps.Between(first, second):
-            return f"the relations between {words(first)} and {words(second)}"
+            return f"the relations between {_part(graph, first)} and {_part(graph, second)}"
+
+
+def _part(graph: Backend, part: Request) -> str:
+    text = in_words(graph, part)
+    return text if isinstance(part, (Anchor, steps.Every, steps.Follow)) else f"({text})"
+
+
+def _arrow(graph: Backend, link: int) -> str:
+    name = graph.schema.relations[link >> 1].name
+    return f"←{name}─" if link & 1 else f"─{name}→"
+
+
+def _measured(graph: Backend, measure: Measure) -> str:
+    path = " ".join(_arrow(graph, link) for link in measure.path) or "value"
+    among = f" among {_part(graph, measure.among)}" if measure.among else ""
+    return f"number of {path}{among}" if measure.counts else path
+
+
+def _bound(graph: Backend, value: float | Anchor) -> str:
+    return _part(graph, value) if isinstance(value, Anchor) else f"{value:.15g}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from itertools import chain
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ class Mark(IntEnum):
 
 
 def _unit(vector: Floats) -> Floats:
-    return vector / (np.sqrt(vector @ vector) + 1e-9)
+    return vector / (sqrt(vector.dot(vector)) + 1e-9)
 
 
 def mark_row(words: int, mentions: Iterable[tuple[Span, bool]], own: int) -> list[int]:
@@ -82,13 +82,19 @@ class Vectoriser:
         self._form = lru_cache(_CACHED_WORDS)(lambda word: _unit(encoder.encode_words([word])[0]))
         self.phrase = lru_cache(_CACHED_WORDS)(self._phrase_meaning)
 
+    def _together(self, units: Iterable[Floats]) -> Floats:
+        listed = list(units)
+        return listed[0] if len(listed) == 1 else _unit(sum(listed, self._nothing))
+
     def _word_meaning(self, word: str) -> Floats:
-        return _unit(sum(map(self._piece_meaning, unabridged(word)), self._nothing))
+        return self._together(map(self._piece_meaning, unabridged(word)))
 
     def stem_pieces(self, word: str) -> list[int]:
         """A word's pieces, or its stem's one: "priciest" means more as "price"."""
-        options = map(self._encoder.pieces, chain([word], stems_of(word)))
-        return next((pieces for pieces in options if len(pieces) == 1), self._encoder.pieces(word))
+        if len(pieces := self._encoder.pieces(word)) == 1:
+            return pieces
+        wholes = map(self._encoder.tokenizer.token_to_id, stems_of(word))
+        return next(([piece] for piece in wholes if piece is not None), pieces)
 
     def _piece_meaning(self, word: str) -> Floats:
         pieces = self.stem_pieces(word)
@@ -98,10 +104,10 @@ class Vectoriser:
         return _unit(np.array(weights, np.float32) @ self._piece_meanings.take(pieces, 0))
 
     def _phrase_meaning(self, phrase: str) -> Floats:
-        return _unit(sum(map(self._meaning, fold_words(phrase)), self._nothing))
+        return self._together(map(self._meaning, fold_words(phrase)))
 
     def _shared_meaning(self, phrases: Iterable[str]) -> Floats:
-        return _unit(sum(map(self.phrase, phrases), self._nothing))
+        return self._together(map(self.phrase, phrases))
 
     @cached_property
     def common_words(self) -> list[str]:
