@@ -16,8 +16,10 @@ _STEM = 4
 class Composer:
     """`strangers` are other domains' wordings by question word; nothing here answers them."""
 
-    def __init__(self, episode, random, written, strangers, only_whole=False):
-        self._episode, self._random = episode, random
+    def __init__(
+        self, episode, random, written, strangers, only_whole=False, lengths=_LENGTH_WEIGHTS
+    ):
+        self._episode, self._random, self._lengths = episode, random, lengths
         self._written, self._strangers = written, strangers
         shares = {
             self._chain: 50,
@@ -67,10 +69,18 @@ class Composer:
             step = self._pick(options or range(len(episode.hops_of)), kind)
             if step is None or (steps and episode.kinds[episode.target(steps[-1])].is_value):
                 return None, None
-            text = random.choice(self._templates(step, kind)).replace("{}", text)
+            template = random.choice(self._templates(step, kind))
+            if steps and self._is_read_first(template.partition("{}")[2], text, steps[0], step):
+                return None, None
+            text = template.replace("{}", text)
             steps += [step, step ^ 1] if kind == "sharing" else [step]
             shares |= kind == "sharing"
         return text, Slot("", "", episode.source(steps[0]), tuple(steps), keeps_anchor=not shares)
+
+    def _is_read_first(self, closing, inner, first_step, step):
+        """In "the A of X's B", B is taken first wherever X can have one."""
+        is_possessive = closing.lstrip().startswith("'s") and not inner.startswith("{}")
+        return is_possessive and step in self._episode.steps_from[self._episode.source(first_step)]
 
     def _end(self, slot):
         return self._episode.kinds[self._episode.target(slot.steps[-1])]
@@ -85,7 +95,7 @@ class Composer:
 
     def _chain(self):
         as_question = self._random.random() < 0.72
-        text, slot = self._nest(self._random.choices((1, 2, 3), _LENGTH_WEIGHTS)[0], as_question)
+        text, slot = self._nest(self._random.choices((1, 2, 3), self._lengths)[0], as_question)
         return text and _fill(text if as_question else self._ask(text, self._end(slot)), slot)
 
     def _whole(self):
@@ -106,6 +116,8 @@ class Composer:
         opening, closing = question.parts[position - 1 : position + 2 : 2]
         # A phrase cannot stand where a name is used as an adjective.
         if opening.endswith(("the ", " a ")) or (after and closing.startswith("'")):
+            return None
+        if self._is_read_first(closing, before + "{}", step, slot.steps[0]):
             return None
         if (
             closing.split()[:1]

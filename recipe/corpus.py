@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import chain
 from random import Random
 
@@ -11,12 +12,19 @@ from recipe.composing import Composer
 from recipe.domain import read_written_domains
 from recipe.episodes import Episode
 from recipe.examples import episode_batches
-from recipe.grammar import enrich
+from recipe.grammar import enrich, roles
 from recipe.public_sets import PERSON, PLACE, read_freebase, read_wikidata
-from recipe.verbs import verb_kinds, verb_wordings
+from recipe.verbs import role_wording, verb_kinds, verb_wordings
 
 HELD_OUT = ("insurance", "wildlife", "museums_art", "railways", "conferences")
-_SOURCE_WEIGHTS = {"written": 0.56, "freebase": 0.3, "wikidata": 0.06, "verbs": 0.08}
+_SOURCE_WEIGHTS = {
+    "written": 0.55,
+    "freebase": 0.29,
+    "wikidata": 0.05,
+    "verbs": 0.07,
+    "roles": 0.04,
+}
+_ROLE_LENGTHS = (0.1, 0.45, 0.45)
 
 
 class Corpus:
@@ -30,6 +38,15 @@ class Corpus:
         self.wikidata = read_wikidata(folder)
         self._verb_kinds = verb_kinds(self.freebase.kinds[PLACE].names)
         self._verbs = verb_wordings()
+        self._roles = sorted(
+            {
+                role
+                for domain in self.written
+                for wording in domain.relations
+                if not domain.kinds[wording.object].is_value
+                for role in roles(wording.forward_phrases)
+            }
+        )
         self.spare_names = [name for kind in self.freebase.kinds.values() for name in kind.names]
         self.strangers = defaultdict(list)
         for domain in self.written:
@@ -54,14 +71,24 @@ class Corpus:
             return self.written_batches(
                 self.written[chosen], vectorisers[chosen % 2], random, strangers
             )
-        episode = self._public_episode(source, random)
-        composer = Composer(episode, random, [], strangers)
+        if source == "roles":
+            episode = self._roles_episode(random)
+            composer = Composer(episode, random, [], strangers, lengths=_ROLE_LENGTHS)
+        else:
+            episode = self._public_episode(source, random)
+            composer = Composer(episode, random, [], strangers)
         return episode_batches(episode, composer, random.choice(vectorisers), random, self._barred)
 
     def written_batches(self, domain, vectoriser, random, strangers=None, only_whole=False):
         episode = Episode(random, domain.kinds, domain.relations, self.spare_names)
         composer = Composer(episode, random, domain.questions, strangers, only_whole)
         return episode_batches(episode, composer, vectoriser, random, self._barred)
+
+    def _roles_episode(self, random):
+        """Every relation joins things of one kind, so only the grammar gives a chain's order."""
+        nouns = random.sample(self._roles, random.randint(2, 7))
+        wordings = [replace(role_wording(noun), backward_phrases=[]) for noun in nouns]
+        return Episode(random, self._verb_kinds, wordings, self.spare_names)
 
     def _public_episode(self, source, random):
         if source == "verbs":

@@ -111,7 +111,7 @@ def _with_preposition(base, preposition):
     )
 
 
-def _role(noun):
+def role_wording(noun):
     nouns = plural(noun)
     return Wording(
         "thing",
@@ -131,7 +131,7 @@ def verb_wordings():
     return [
         *(list(_wordings(*forms)) for forms in _forms()),
         *([_with_preposition(*pair.split("/"))] for pair in _WITH_PREPOSITIONS.split() * 2),
-        *([_role(noun)] for noun in _ROLES.split() * 2),
+        *([role_wording(noun)] for noun in _ROLES.split() * 2),
     ]
 
 

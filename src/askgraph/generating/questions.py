@@ -96,6 +96,9 @@ class QuestionWriter:
             options = said.phrases if place + 1 < length else said.questions
             # Nor does a frame that leaves out its small words.
             options = [frame for frame in options if not (place and frame.startswith("{} "))]
+            # In "the owner of X's port", the port would come first.
+            if place and text.startswith("the "):
+                options = [frame for frame in options if "{}'s" not in frame]
             text = self._pick(options).replace("{}", text)
             query = follow_all(query, graph.schema.hops[hop])
             nodes = execute(graph, query).nodes
