@@ -2,6 +2,7 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 import pyoxigraph
@@ -15,6 +16,8 @@ from askgraph.readers.questions import read_questions
 
 HARBOUR = Path(__file__).with_name("harbour.ttl")
 E = "http://example.org/"
+BATCHED_WORDS = ("who", "discovered", "Titan", "largest", "moon", "of", "Mars", "1655")
+TOWN_ENDINGS = ("ford", "wick", "holt", "stead", "mere")
 
 
 @pytest.fixture(scope="module")
@@ -194,3 +197,26 @@ def test_any_text_gets_answers_or_a_reason(space, words):
 def test_a_surname_in_the_graph_is_not_called_unknown(space):
     result = space.ask("Who is Kuiper married to?")
     assert not result.answers and "Gerard Kuiper" in result.reason
+
+
+@given(st.lists(st.lists(st.sampled_from(BATCHED_WORDS), min_size=1, max_size=4), max_size=20))
+def test_the_networks_give_the_same_bits_in_any_batch(space, texts):
+    def arrays(questions):
+        linked = space._engine._link_together(questions)
+        return [[a.tobytes() for a in (*each.read[1:], *each.scored.scores)] for each in linked]
+
+    questions = [Question(" ".join(words)) for words in texts]
+    assert arrays(questions) == [arrays([question])[0] for question in questions]
+
+
+def test_a_near_relation_with_one_answer_for_everything_is_doubted():
+    towns = [a + b for a in ("Ash", "Bram", "Cold", "Dun", "Elm") for b in TOWN_ENDINGS]
+
+    def score(languages, question):
+        facts = [(town, "road sign language", own) for town, own in zip(towns, cycle(languages))]
+        return askgraph.load(facts).ask(question).candidates[0].score
+
+    alike, varied = ["English"] * 24 + ["Welsh"], ["English", "Welsh", "Gaelic", "Manx"]
+    near, exact = "Which language is used in Ashford?", "What is Ashford's road sign language?"
+    assert score(alike, near) < score(varied, near) - 0.05
+    assert score(alike, exact) == score(varied, exact) > 0.95
