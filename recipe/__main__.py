@@ -9,7 +9,7 @@ from askgraph.linking.readings import CLUE_WEIGHTS
 from askgraph.pipeline.model import SHIPPED_MODEL, Model
 from askgraph.rankers.encoder import load_encoder
 from askgraph.rankers.encoder_files import EncoderSpec
-from askgraph.rankers.match.export import export_network
+from askgraph.rankers.match.export import export_network, import_network
 from askgraph.rankers.match.inputs import Vectoriser
 from askgraph.storage import replacing
 from recipe.calibration import calibrate
@@ -43,6 +43,7 @@ def main():
     parser.add_argument("--episodes", type=int, default=24000)
     parser.add_argument("--layers", type=int, default=ENCODER.layers, choices=range(7))
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--start", type=Path, help="a model of this recipe and seed to go on from")
     options = parser.parse_args()
 
     torch.set_num_threads(1)
@@ -50,14 +51,17 @@ def main():
     corpus = Corpus(options.data)
     tables = piece_tables(encoder, corpus, options.seed, options.work)
     vectorisers = [Vectoriser(load_encoder(encoder), table) for table in tables]
-    checkpoint = options.work / f"{options.layers}-{options.episodes}-{options.seed}.safetensors"
-    network = pretrain(corpus, vectorisers, options.episodes, options.seed, checkpoint)
+    start = options.start and Model.load(options.start)
+    episodes = options.episodes + (start.training["episodes"] if start else 0)
+    checkpoint = options.work / f"{options.layers}-{episodes}-{options.seed}.safetensors"
+    network = start and import_network(start.parts, CLUE_WEIGHTS)
+    network = pretrain(corpus, vectorisers, options.episodes, options.seed, checkpoint, network)
 
     # No linker runs in pre-training, so the clues keep their starting weights.
     model, scores = calibrate(
         Model(encoder, tables[0], export_network(network)[0], CLUE_WEIGHTS, 0)
     )
-    record = {"episodes": options.episodes, "seed": options.seed, "held_out_graphs": scores}
+    record = {"episodes": episodes, "seed": options.seed, "held_out_graphs": scores}
     replace(model, training=record).save(options.out)
     print(f"threshold {model.threshold}, held-out graphs {scores}")
 

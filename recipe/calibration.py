@@ -1,4 +1,4 @@
-"""Fitting the weights of the signs, and the threshold, on graphs that training never saw."""
+"""Fitting the weights of the signs on graphs that training never saw."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -11,35 +11,33 @@ from askgraph.indexing.opening import open_graph
 from askgraph.interpreting.sign_weights import SIGN_WEIGHTS
 from askgraph.pipeline.engine import Engine
 from askgraph.readers.questions import read_questions
-from askgraph.training.threshold import choose_threshold
 
 HELD_OUT = sorted(Path(__file__).with_name("held_out").glob("*.ttl"))
 # These graphs are all small, so they cannot show what a large graph costs.
 _FIXED = ("query", "many_choices", "name_unsaid", "lopsided", "hub", "chain_score", "inner_turn")
 _RIGHT_F1 = 0.7
 _DRIFT_COST = 4.0
-# A newcomer is put off by a wrong answer nearly as much as a right one pleases.
-_WRONG_COST = 0.75
+# The fit makes scores chances. From here up, answering pays where a wrong answer costs three
+# quarters of what a right one gains.
+_THRESHOLD = 0.43
 
 
 def calibrate(model, paths=HELD_OUT):
-    """The model with its weights and threshold, and its scores on these graphs."""
+    """The model with its weights and its threshold, and its scores on these graphs."""
     suites = [(open_graph([path]), read_questions(path.with_suffix(".jsonl"))) for path in paths]
     model = replace(model, sign_weights=SIGN_WEIGHTS, threshold=0.0)
     cases = []
     for graph, questions in suites:
         engine = Engine(graph, model)
         cases += [_case(engine, question) for question in questions]
-    model = replace(model, sign_weights=_fit(cases))
+    model = replace(model, sign_weights=_fit(cases), threshold=_THRESHOLD)
 
     asked, outcomes = [], []
     for graph, questions in suites:
         engine = Engine(graph, model)
         asked += questions
         outcomes += [examine(engine, question) for question in questions]
-    threshold = choose_threshold(asked, outcomes, _WRONG_COST)
-    scores = report(asked, (outcome.above(threshold) for outcome in outcomes))["all"]
-    return replace(model, threshold=threshold), scores
+    return model, report(asked, outcomes)["all"]
 
 
 def _case(engine, question):

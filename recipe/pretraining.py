@@ -12,7 +12,7 @@ from askgraph.rankers.match.network import MatchNetwork
 from askgraph.training.checkpoints import resume, save_checkpoint
 from askgraph.training.match.loss import descend, score_chains
 
-_LEARNING_RATE = 3e-3
+_LEARNING_RATE, _GENTLE_RATE = 3e-3, 5e-4
 _READING_SHARE = 0.6
 _WARM_UP = 0.03
 _CHECKPOINT_EPISODES = 1000
@@ -30,8 +30,11 @@ def held_out_accuracy(network, batches):
     return right / answerable
 
 
-def pretrain(corpus, vectorisers, episodes, seed, checkpoint):
-    """First learn to read. Then, in the last part, also to decline near misses."""
+def pretrain(corpus, vectorisers, episodes, seed, checkpoint, start=None):
+    """First learn to read. Then, in the last part, also to decline near misses.
+
+    A `start` network can read already, and goes on at a gentler rate.
+    """
     random = Random(0)
     held_out = [
         batch
@@ -39,14 +42,15 @@ def pretrain(corpus, vectorisers, episodes, seed, checkpoint):
         for batch in corpus.written_batches(domain, vectorisers[0], random, only_whole=True)
     ]
     torch.manual_seed(seed)
-    network = MatchNetwork(*(inputs.shape[2] for inputs in held_out[0].inputs[:2]))
+    rate, reading_share = (_GENTLE_RATE, 0) if start else (_LEARNING_RATE, _READING_SHARE)
+    network = start or MatchNetwork(*(inputs.shape[2] for inputs in held_out[0].inputs[:2]))
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     both = torch.nn.ModuleList([network, average])
     first = resume(checkpoint, both, optimiser)
 
     def write(number):
-        with_strangers = (number + 1) / episodes > _READING_SHARE
+        with_strangers = (number + 1) / episodes > reading_share
         # As bytes, because sharing many small tensors costs more than copying them.
         return pickle.dumps(corpus.batches(vectorisers[1:], number, seed, with_strangers))
 
@@ -58,7 +62,7 @@ def pretrain(corpus, vectorisers, episodes, seed, checkpoint):
     for number, batches in zip(numbers, map(pickle.loads, written)):
         done = (number + 1) / episodes
         torch.manual_seed(seed * episodes + number)
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / _WARM_UP, 1.02 - done)
+        optimiser.param_groups[0]["lr"] = rate * min(done / _WARM_UP, 1.02 - done)
         losses += [descend(network, optimiser, [batch]) for batch in batches]
         average.update_parameters(network)
         if (number + 1) % _CHECKPOINT_EPISODES == 0 or done == 1:

@@ -46,7 +46,8 @@ def train_all(folder, patch):
     ]
     questions = read_questions(EXAMPLES / "questions.jsonl")[:19] + own_graphs
     graph = askgraph.load(EXAMPLES / "solar_system.ttl")
-    graph.train(questions, folder / "match", rounds=2)
+    # A tie on dev keeps the trained network, so the test does not hang on a gain in eight steps.
+    graph.train(questions, folder / "match", dev=questions[:3], rounds=2)
     table = read_questions(folder.parent / "ships.tsv")
     for ranker, settings in ON_TABLE.items():
         graph.train(table, folder / ranker, ranker=ranker, **settings)

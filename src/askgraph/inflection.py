@@ -13,6 +13,22 @@ _IRREGULAR_PLURALS = dict(
     geese:goose criteria:criterion phenomena:phenomenon fungi:fungus wives:wife knives:knife
     wolves:wolf shelves:shelf leaves:leaf loaves:loaf halves:half calves:calf""".split()  # noqa: SIM905
 )
+# Only those that are seldom another word: "left", "found" and "saw" are not here.
+_IRREGULAR_VERBS = {
+    form: verb
+    for verb, *forms in (
+        entry.split(":")
+        for entry in """beat:beaten begin:began:begun breed:bred bring:brought build:built
+        buy:bought catch:caught choose:chose:chosen draw:drew:drawn drive:drove:driven
+        eat:ate:eaten feed:fed fight:fought fly:flew:flown give:gave:given grow:grew:grown
+        hide:hid:hidden hold:held keep:kept know:knew:known lead:led lend:lent lose:lost make:made
+        meet:met oversee:oversaw:overseen pay:paid ride:rode:ridden run:ran sell:sold send:sent
+        sing:sang:sung speak:spoke:spoken spend:spent steal:stole:stolen take:took:taken
+        teach:taught tell:told throw:threw:thrown
+        wear:wore:worn win:won write:wrote:written""".split()  # noqa: SIM905
+    )
+    for form in forms
+}
 _SINGULARS = (
     *((rf"\b{many}$", one) for many, one in _IRREGULAR_PLURALS.items()),
     (r"\b(mov|cook|zomb|calor|p|t)ies$", r"\1ie"),
@@ -68,8 +84,11 @@ def word_family(word: str) -> frozenset[str]:
 
     >>> "recommend" in word_family("recommended") & word_family("recommends")
     True
+    >>> "sell" in word_family("sold") & word_family("sells")
+    True
     """
-    return frozenset((word, *singular_forms(word), *stems_of(word)))
+    verb = _IRREGULAR_VERBS.get(word, word)
+    return frozenset((word, verb, *singular_forms(word), *stems_of(word)))
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,7 @@ SIGN_WEIGHTS = {
     "unknown_asked": -1.6,  # it stands where the class of the answers would
     "unknown_meant": -2.3,  # how near it comes to a word of the schema
     # Of the question's words.
-    "many_choices": -0.75,  # among many relations, one fits by chance
+    "many_choices": -0.65,  # among many relations, one fits by chance
     "name_meant": 1.6,  # how near it comes to the words in the names of the relations
     "name_unsaid": -0.45,  # the number of those that it does not have
     "name_far": -0.6,  # and of those that none of its words comes near

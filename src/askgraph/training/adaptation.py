@@ -23,10 +23,9 @@ from askgraph.training.match.mining import Miner
 
 log = logging.getLogger("askgraph")
 _QUESTIONS = 1000
-_MOST_LESSONS = 256
+_MOST_LESSONS = 128
 _RIGHT_PER_MISREAD = 3
-_ROUNDS = 2
-_BATCH_SIZE = 16
+_STEPS = 3
 _LEARNING_RATE = 1e-4
 _FAR_ABOVE_NONE = 20.0
 
@@ -36,8 +35,8 @@ def adapt_model(graph: Index | None, start: Model, seed: int) -> Model:
     if not graph:
         raise AskGraphError("give questions to train on, or a graph to adapt to")
     torch.manual_seed(seed)
-    engine, random = Engine(graph, start), Random(seed)
-    written = QuestionWriter(graph, random, start.synonyms, is_plain=False).questions()
+    engine = Engine(graph, start)
+    written = QuestionWriter(graph, Random(seed), start.synonyms, is_plain=False).questions()
     if not (questions := list(islice(written, _QUESTIONS))):
         raise AskGraphError("the graph has too few named facts to write questions from")
     right, misread = _try_out(engine, questions)
@@ -51,12 +50,10 @@ def adapt_model(graph: Index | None, start: Model, seed: int) -> Model:
     examples = [_only_ranking(example) for example, _ in mined]
     network = import_network(start.parts, start.clue_weights)
     optimiser = torch.optim.Adam(network.hops.parameters(), _LEARNING_RATE)
-    for _ in range(_ROUNDS):
-        random.shuffle(examples)
-        for first in range(0, len(examples), _BATCH_SIZE):
-            batch = collate(examples[first : first + _BATCH_SIZE], mined[0][1])
-            network.zero_grad()
-            descend(network, optimiser, [batch])
+    # A few steps on all at once learn what the misreadings share, and not each one's accidents.
+    for _ in range(_STEPS if mined else 0):
+        network.zero_grad()
+        descend(network, optimiser, [collate(examples, mined[0][1])])
     record = {"generated_questions": len(questions), "misread": len(misread), "seed": seed}
     return replace(start, parts=export_network(network)[0], training=record)
 
