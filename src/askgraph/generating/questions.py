@@ -55,9 +55,8 @@ class QuestionWriter:
         """They end only where the graph yields none."""
         failures = 0
         while self._hops and failures < _ATTEMPTS:
-            length = self._random.choices(range(4), _PLAIN_LENGTHS if self._is_plain else _LENGTHS)[
-                0
-            ]
+            shares = _PLAIN_LENGTHS if self._is_plain else _LENGTHS
+            length = self._random.choices(range(len(shares)), shares)[0]
             # A long chain seldom works out at once.
             tries = (self._chain(length) if length else self._ranking() for _ in range(3**length))
             question = next(filter(None, tries), None)
