@@ -46,7 +46,7 @@ def is_exact_in_batches(device: str) -> bool:
 
 
 class Network:
-    """One that reads a question alone, and so meets few shapes."""
+    """A small one, whose inputs are no longer than a question and so come in few shapes."""
 
     def __init__(self, model: bytes, device: str) -> None:
         self._session = open_session(model, device, is_small=True)

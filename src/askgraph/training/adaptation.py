@@ -47,13 +47,14 @@ def adapt_model(graph: Index | None, start: Model, seed: int) -> Model:
     chosen += right[: _RIGHT_PER_MISREAD * len(chosen)]
     lessons = prepare_lessons(engine, chosen) if chosen else []
     mined = list(filter(None, (Miner(lesson).mine(engine) for lesson in lessons)))
-    examples = [_only_ranking(example) for example, _ in mined]
     network = import_network(start.parts, start.clue_weights)
     optimiser = torch.optim.Adam(network.hops.parameters(), _LEARNING_RATE)
-    # A few steps on all at once learn what the misreadings share, and not each one's accidents.
-    for _ in range(_STEPS if mined else 0):
-        network.zero_grad()
-        descend(network, optimiser, [collate(examples, mined[0][1])])
+    if mined:
+        # A few steps on all at once learn what the misreadings share, not each one's accidents.
+        batch = collate([_only_ranking(example) for example, _ in mined], mined[0][1])
+        for _ in range(_STEPS):
+            network.zero_grad()
+            descend(network, optimiser, [batch])
     record = {"generated_questions": len(questions), "misread": len(misread), "seed": seed}
     return replace(start, parts=export_network(network)[0], training=record)
 
