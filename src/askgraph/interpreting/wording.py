@@ -24,7 +24,7 @@ _USUAL_RELATIONS = 25
 _ANSWERS_JUDGED = 3
 _MANY_ANSWERS = 30
 _NO_WORDS: frozenset[str] = frozenset()
-_SILENT = FUNCTION_WORDS | {"id", "s"}
+_SILENT = FUNCTION_WORDS | {"id"}
 
 
 class _Word(NamedTuple):
@@ -113,10 +113,8 @@ class Wording:
         names, said = self._names, self._said
         followed = subjects = _NO_WORDS
         for hop in hops:
-            followed, subjects = (
-                followed | names.words[hop >> 1],
-                subjects | names.subjects[hop >> 1],
-            )
+            followed |= names.words[hop >> 1]
+            subjects |= names.subjects[hop >> 1]
         whole = partial = stray = 0
         for word, modifier in self._rest:
             if not followed.isdisjoint(word.spelled) or (is_like_asked and word is self._asked):
