@@ -376,3 +376,14 @@ def test_a_list_survives_a_stray_mark_and_a_long_item(facts):
     rows += ["Tern,Mira Holm; Bo Lind", f"Gull,{'Very ' * 15}Long"]
     found = tails(facts(boats="\n".join(["name,builders", *rows])), "builders")
     assert found >= {"Ada 3", "Alan 3", "Mira Holm", "Bo Lind"}
+
+
+@pytest.mark.parametrize("table", ["rounds_raw", "tblRounds", "rounds_clean_v2"])
+def test_a_table_is_named_without_its_housekeeping_and_keyed_by_its_numbers(facts, table):
+    rounds, darts = "round,town\n1,Oslo\n2,Bergen\n", "name,round\nAda,2\nAlan,2\nMira,1\n"
+    assert facts(**{table: rounds, "players": darts}) >= {
+        ("2", "type", "urn:class:round"),
+        ("2", "town", "Bergen"),
+        ("2", "round number", "2"),
+        ("Ada", "round", "2"),
+    }

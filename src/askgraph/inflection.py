@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-_PLURALS = (("ies", "y"), ("es", ""), ("s", ""))
+_PLURALS = (("ies", "y"), ("ives", "ife"), ("lves", "lf"), ("men", "man"), ("es", ""), ("s", ""))
 _ENDINGS = ("s", "ies", "es", "iest", "est", "ied", "ed", "ing", "ier", "ers", "er", "most")
 MIN_STEM = 3
 _IRREGULAR_PLURALS = dict(

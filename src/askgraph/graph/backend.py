@@ -35,6 +35,7 @@ class Backend(Protocol):
 
     schema: Schema
     outline: Outline
+    sources: list[dict[str, Any]]
 
     def renew(self) -> bool:
         """Start a question by forgetting the facts read so far. Whether they could have changed."""

@@ -17,6 +17,7 @@ from askgraph.search.scores import Floats, Form
 
 _RELATING = re.compile("relat|connect|link|associat|tie|between|common|join|way|exactly")
 _LISTING_WORDS = OPENERS | {"count", "number", "total", "exist", "know", "altogether", "graph"}
+_BEFORE_A_COUNT = _LISTING_WORDS | {"overall", "combined", "exact", "current", "get", "return"}
 
 
 def read_form(words: list[str], groups: Sequence[Group], odds: Floats) -> Form:
@@ -24,7 +25,16 @@ def read_form(words: list[str], groups: Sequence[Group], odds: Floats) -> Form:
     if len(groups) == 2 and _only_asks_how_related(words, groups):
         return Form.RELATED
     form = Form(odds.sum(0).argmax())
+    if form == Form.COUNT and _asks_for_a_number(words):
+        return Form.LIST
     return Form.LIST if form == Form.CHECK and _offers_a_choice(words, groups) else form
+
+
+def _asks_for_a_number(words: list[str]) -> bool:
+    """A "phone number of" something counts nothing."""
+    if "number" not in words[1:] or "many" in words:
+        return False
+    return words[words.index("number", 1) - 1] not in _BEFORE_A_COUNT
 
 
 def _only_asks_how_related(words: list[str], groups: Sequence[Group]) -> bool:

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from askgraph.linking.cues import EXCLUSIONS, Absence, Side, side_before
+from askgraph.linking.cues import DENIALS, EXCLUSIONS, Absence, Side, side_before
 from askgraph.linking.readings import Reading
 from askgraph.linking.segmenting import Group
 from askgraph.search.scores import Floats, Trait
 
 _JOINING = frozenset(("or", "and", "nor", "vs"))
-# These never go without effect, whatever the ranker thinks. "t" is the end of "isn't".
-_DENIALS = frozenset(("not", "t", "never", "except", "excluding"))
 _IDLE_AFTER_DENIAL = (
     "only",
     "sure",
@@ -55,7 +53,7 @@ def read_roles(words: list[str], groups: Sequence[Group], traits: Floats) -> lis
         for group, odd, is_name in zip(groups, odds, are_names)
     ]
     must_deny = any(
-        word in _DENIALS and following not in _IDLE_AFTER_DENIAL
+        word in DENIALS and following not in _IDLE_AFTER_DENIAL
         for word, following in zip(plain, [*plain[1:], ""])
     )
     if must_deny and not any(denied) and not any(isinstance(g.options[0], Absence) for g in groups):

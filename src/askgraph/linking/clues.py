@@ -9,6 +9,7 @@ from askgraph.graph.arrays import locate
 from askgraph.graph.backend import Backend
 from askgraph.graph.name_keys import Form, NameEntry
 from askgraph.linking.matches import LAST_WHOLE_FORM, NAMESAKES_COMPARED, PART, Match
+from askgraph.linking.numbered import is_numeral, read_number
 from askgraph.linking.readings import Reading, Span
 from askgraph.linking.segmenting import Lattice
 from askgraph.text import FUNCTION_WORDS, fold_words
@@ -104,15 +105,18 @@ class ClueReader:
         start, end = span
         rest = set(fold_words(self._graph.describe(node)[1]))
         rest -= FUNCTION_WORDS.union(self._words[start:end])
-        explained, contradicted = 0, False
+        explained = contradicted = 0
         for position in range(max(start - 2, 0), min(end + 2, len(self._words))):
             word = self._words[position]
             if start <= position < end or word in FUNCTION_WORDS:
                 continue
-            if any(other.startswith(word) for other in rest):
+            is_number = word.isdigit() or bool(read_number(word))
+            if word in rest or (not is_number and any(other.startswith(word) for other in rest)):
                 explained += 1
-            elif position and position in (start - 1, end):
-                contradicted |= self._cased[position][0].isupper()
+            elif position in (start - 1, end):
+                contradicted += bool(position) and self._cased[position][0].isupper()
+                # "Pier 9" is never "Pier 4".
+                contradicted += 2 * (is_number and any(map(is_numeral, rest)))
         return {
             "rest_of_name": explained / max(len(rest), explained, 1),
             "contradicted": contradicted,

@@ -5,7 +5,7 @@ A cue is only a proposal: "first" may belong to "first name". The model decides,
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -49,6 +49,8 @@ EXCLUSIONS = NEGATIONS | _words(
     "except excluding exclude other outside besides apart aside non nor minus but skip ignoring"
     " leave leaving avoid avoids free"
 )
+# These never go without effect, whatever the ranker thinks. "t" is the end of "isn't".
+DENIALS = _words("not t never except excluding")
 _ORDINALS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "fifth": 5}
 _ABOVE = (
     "over|above|beyond|past|after|post|upwards of|excess of|north of|tops|topped|topping"
@@ -151,12 +153,17 @@ def _is_numeric(word: str) -> bool:
     return word[0].isdigit() or word in NUMBER_WORDS or word in SCALES
 
 
-def find_cues(text: str, words: list[str]) -> list[Cue]:
-    """`words` are those of `text`, in lower case."""
+def find_cues(text: str, words: list[str], labelled: Container[int] = ()) -> list[Cue]:
+    """`words` are those of `text`, in lower case.
+
+    The numbers at the positions `labelled` follow their noun, as in "above floor 3".
+    """
     is_choice = "or" in words and "than" not in words
     if not is_choice and not any(map(is_cue_word, words)):
         return []
-    bounds = _bounds(find_quantities(text, words), words) if any(map(_is_numeric, words)) else []
+    quantities = find_quantities(text, words) if any(map(_is_numeric, words)) else []
+    bounds = _bounds(quantities, words, labelled)
+    sizes = [bound for bound in bounds if bound.span[0] not in labelled]
     ranking = [
         n
         for n, word in enumerate(words)
@@ -166,7 +173,7 @@ def find_cues(text: str, words: list[str]) -> list[Cue]:
     # In "the top 3 tallest", only the second word says which way.
     ranking = [n for n in ranking if words[n] != "top"] or ranking
     absences = [Absence((n, n + 1)) for n, word in enumerate(words) if word in NEGATIONS]
-    return [*bounds, *(_extreme(words, n, bounds) for n in ranking), *absences]
+    return [*bounds, *(_extreme(words, n, sizes) for n in ranking), *absences]
 
 
 def find_repeating(words: list[str]) -> list[Span]:
@@ -215,8 +222,8 @@ def _extreme(words: list[str], position: int, bounds: Sequence[Bound]) -> Extrem
     return Extreme(span, sense, may_count)
 
 
-def _bounds(quantities: list[Quantity], words: list[str]) -> list[Bound]:
-    bounds = [Bound(q.span, q, q, _side_of(q, words)) for q in quantities]
+def _bounds(quantities: list[Quantity], words: list[str], labelled: Container[int]) -> list[Bound]:
+    bounds = [Bound(q.span, q, q, _side_of(q, words, q.span[0] in labelled)) for q in quantities]
     for first, last in itertools.pairwise(quantities):
         between = words[
             first.span[1] + bool(first.unit and first.span[1] + 1 < last.span[0]) : last.span[0]
@@ -229,7 +236,7 @@ def _bounds(quantities: list[Quantity], words: list[str]) -> list[Bound]:
     return bounds
 
 
-def _side_of(quantity: Quantity, words: list[str]) -> Side | None:
+def _side_of(quantity: Quantity, words: list[str], is_labelled: bool) -> Side | None:
     start, end = quantity.span
     if sign := re.search(r"([<>])(=?) ?\$?$", quantity.before):
         return Side(Sense("more", sign[1] == "<"), bool(sign[2]))
@@ -243,7 +250,7 @@ def _side_of(quantity: Quantity, words: list[str]) -> Side | None:
             return Side(Sense(word), True)
     if quantity.period and words[start - 1 : start] == ["by"]:
         return Side(Sense("less"), True)
-    return side_before(words, start)
+    return side_before(words, start) or (side_before(words, start - 1) if is_labelled else None)
 
 
 def side_before(words: Sequence[str], start: int) -> Side | None:

@@ -15,8 +15,8 @@ _IRREGULAR_ADJECTIVES = {
         british:unitedkingdom:uk:britain american:unitedstates:usa:unitedstatesofamerica
         thai:thailand danish:denmark spanish:spain norwegian:norway portuguese:portugal
         belgian:belgium finnish:finland scottish:scotland filipino:philippines peruvian:peru
-        czech:czechia:czechrepublic lebanese:lebanon argentine:argentina woman:female women:female
-        man:male men:male""".split()  # noqa: SIM905
+        czech:czechia:czechrepublic lebanese:lebanon argentine:argentina female:f male:m
+        woman:female:f women:female:f man:male:m men:male:m""".split()  # noqa: SIM905
     )
 }
 

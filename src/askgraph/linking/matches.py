@@ -79,6 +79,13 @@ def look_up(
     return matches
 
 
+def renamed(graph: Backend, keys: Sequence[tuple[Span, str]]) -> list[Match]:
+    """The whole names among the `keys`, which are other ways to write their spans."""
+    found = graph.named([key for _, key in keys]) if keys else ()
+    wholes = ((n, [e for e in entries if e[1] <= LAST_WHOLE_FORM]) for n, entries in found)
+    return [Match(keys[n][0], entries, "derived") for n, entries in wholes if entries]
+
+
 def misspelled(graph: Backend, words: list[str], span: Span, last_form: int) -> Match | None:
     found = graph.named(one_slip_away(join_key(words[slice(*span)])))
     entries = [entry for _, listed in found for entry in listed if entry[1] <= last_form]

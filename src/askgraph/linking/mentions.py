@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 from math import inf, log
 
 import numpy as np
@@ -11,7 +12,7 @@ from askgraph.graph.terms import LITERAL
 from askgraph.linking import span_odds
 from askgraph.linking.classes import OPENERS, ClassMention, asked_position
 from askgraph.linking.clues import ClueReader
-from askgraph.linking.cues import NEGATIONS, Absence, Bound, Cue, find_cues, find_repeating
+from askgraph.linking.cues import DENIALS, NEGATIONS, Absence, Bound, Cue, find_cues, find_repeating
 from askgraph.linking.linker import Linker
 from askgraph.linking.matches import (
     LAST_WHOLE_FORM,
@@ -20,6 +21,7 @@ from askgraph.linking.matches import (
     guess,
     look_up,
     misspelled,
+    renamed,
 )
 from askgraph.linking.readings import Reading, Span, overlap
 from askgraph.linking.segmenting import Lattice, Segmented, clue_score, segment
@@ -37,6 +39,7 @@ _UNLIKELY_CUE = -5.0
 _FLAG_ODDS = (-1.0, 2.0)  # of words like its name, and of the name itself
 _FLAG_RARITY = 2.0
 _ONE_FACT = log(2.5)
+_NUMBERED_ODDS = 1.0
 _CATEGORY_ODDS = -1.0
 _CATEGORY_MEMBERS = 3
 _CHECKING = ("is", "are", "was", "were", "does", "do", "did", "has", "have", "can")
@@ -63,14 +66,21 @@ class Mentions:
             if flag.is_exact or not any(overlap(flag.span, c.span) for c in self.classes)
         ]
         self._is_known = [word in linker.schema_words for word in self.words]
-        cues = find_cues(text, self.words)
+        numbered = list(linker.numbering.find(self.words))
+        for thing in numbered:
+            self._is_known[thing.noun] |= thing.is_known
+        labelled = [thing for thing in numbered if thing.is_known and thing.noun < thing.place]
+        cues = find_cues(text, self.words, [thing.place for thing in labelled if thing.is_amount])
         logits = self._adjusted(logits * _TRUST, cues)
+        for thing in labelled:
+            span_odds.favour(logits, (thing.place, thing.place + 1), _NUMBERED_ODDS)
         self.lattice = Lattice(logits)
         self.cues = [cue for cue in cues if self.lattice.chance(cue.span) > _UNLIKELY_CUE]
         self.likeliest = self.lattice.likeliest(_LIKELIEST_SPANS)
         self._likely = [span for span in self.likeliest if self.lattice.chance(span) > _LIKELY]
 
         matches = look_up(self._graph, self.words, linker.aliases, self._likely or self.likeliest)
+        matches += renamed(self._graph, [key for thing in numbered for key in thing.keys])
         # A number that is compared with, or a decade, is not the node that has the same value.
         for cue in self.cues:
             if isinstance(cue, Bound) and (
@@ -83,6 +93,10 @@ class Mentions:
         self._matches = [*matches, *self._guesses(matches)]
         if self._asks_for_a_category(matches):
             span_odds.favour(logits, (self.asked or 0, (self.asked or 0) + 1), _CATEGORY_ODDS)
+            self.lattice = Lattice(logits)
+        if denial := self._bare_denial(cues):
+            self.cues += [denial] * (denial not in self.cues)
+            span_odds.favour(logits, denial.span)
             self.lattice = Lattice(logits)
         question = text, words, self._is_known
         self._clues = ClueReader(
@@ -97,7 +111,8 @@ class Mentions:
         conditions = [] if self._asks_flags else [flag.span for flag in self.flags]
         classes = [mention.span for mention in self.classes if not mention.is_guess]
         plain = span_odds.schema_spans(self.words, self._is_known)
-        doubted = {*classes, *plain, *(flag.span for flag in self.flags)}
+        inside = (part for start, end in classes for part in combinations(range(start, end + 1), 2))
+        doubted = {*inside, *plain, *(flag.span for flag in self.flags)}
         span_odds.doubt(logits, doubted.difference(conditions))
         span_odds.gather_cues(logits, cues, self.words)
         return logits
@@ -112,6 +127,17 @@ class Mentions:
             and entries[0][3] >= _CATEGORY_MEMBERS
             for span, entries, route in matches
         )
+
+    def _bare_denial(self, cues: Sequence[Cue]) -> Cue | None:
+        """In "which red vans were never sold", nothing is left to deny but the relation."""
+        for cue in cues:
+            start, end = cue.span
+            if isinstance(cue, Absence) and self.words[start] in DENIALS:
+                likely = (s for s in self._likely if self.lattice.chance(s) > _WORTH_GUESSING)
+                spans = (*likely, *(item.span for item in (*self.cues, *self.flags)))
+                is_last = all(span[1] <= end for span in spans)
+                return cue if is_last and any(self._is_known[end:]) else None
+        return None
 
     def _guesses(self, matches: Sequence[Match]) -> Iterator[Match]:
         """For each span that looks like a name and is none, the names that it nearly is."""

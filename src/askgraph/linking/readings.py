@@ -31,7 +31,7 @@ CLUE_WEIGHTS = {
     "degree": 0.0,
     "rivalry": -0.6,  # how much better connected the best namesake is
     "rest_of_name": 3.0,  # the share of a partial name's other words that stand nearby
-    "contradicted": -5.0,  # a partial name beside a capitalised word that the name lacks
+    "contradicted": -5.0,  # a partial name beside a capitalised word or a number that it lacks
     "neighbour": 4.0,  # a namesake with an edge to something else that the question names
 }
 _INEXACT = (

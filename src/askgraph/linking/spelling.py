@@ -1,6 +1,6 @@
 """Finding a name that was typed with a slip, or with some of its words left out."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from askgraph.text import FUNCTION_WORDS
 
@@ -30,6 +30,16 @@ def one_slip_away(key: str) -> list[str]:
         if at or len(key) > 2 * _MIN_LETTERS:
             edits += [before + new + ending for ending in endings for new in _LETTERS]
     return edits
+
+
+def respelled(word: str, vocabulary: Container[str]) -> str:
+    """The one word of the vocabulary that it is a slip for, or else itself.
+
+    >>> respelled("wieght", {"weight", "height"}), respelled("spoke", {"spore", "stoke"})
+    ('weight', 'spoke')
+    """
+    near = {edit for edit in one_slip_away(word) if edit in vocabulary}
+    return near.pop() if len(near) == 1 else word
 
 
 def is_within(words: Sequence[str], name: Sequence[str]) -> bool:

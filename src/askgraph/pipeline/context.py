@@ -1,7 +1,7 @@
 """The stages that propose candidates, bound to one graph."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from askgraph.linking.linker import Linker
 from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Reading, Span
 from askgraph.linking.segmenting import Segmented
+from askgraph.linking.spelling import respelled
 from askgraph.pipeline.checking.names import is_only_a_name
 from askgraph.pipeline.model import Model
 from askgraph.question import Question
@@ -24,7 +25,7 @@ from askgraph.search.inference import Reasoner
 from askgraph.search.pagerank import Retrieval, retrieve
 from askgraph.search.paths import paths_within
 from askgraph.search.scores import Floats, HopScores
-from askgraph.text import split_words
+from askgraph.text import FUNCTION_WORDS, split_words
 
 _LAST_RESORT_SCORE = -3.0
 _MIN_EDGE_WEIGHT = 0.01
@@ -46,6 +47,8 @@ class Context:
             ranker.vectoriser.phrase,
             ranker.vectoriser.common_words,
         )
+        self._vocabulary = self._linker.schema_words | FUNCTION_WORDS
+        self._meant = lru_cache(1 << 14)(self._mend)
         self.interpreter = Interpreter(graph, model.sign_weights, self._linker)
         self.reasoner = (
             Reasoner(graph, model.rules, ranker.vectoriser.phrase) if model.rules else None
@@ -64,11 +67,20 @@ class Context:
         return self._ranker.read(list(map(self._encode, questions)), self.schema)
 
     def _encode(self, question: Question) -> QuestionInputs:
-        return self._ranker.vectoriser.question(question.words())
+        return self._ranker.vectoriser.question(list(map(self._meant, question.words())))
+
+    def _mend(self, word: str) -> str:
+        """Only what is neither English nor in any name is taken for a slip."""
+        is_sound = word in self._vocabulary or len(self._ranker.vectoriser.stem_pieces(word)) == 1
+        if is_sound or not (word.isalpha() and word.islower()):
+            return word
+        meant = respelled(word, self._vocabulary)
+        return word if meant == word or any(self.graph.named([word])) else meant
 
     def mentions(self, question: Question, read: ReadQuestion) -> Mentions:
         text = question.plain_text
-        return Mentions(self._linker, text, split_words(text), read.span_logits)
+        words = list(map(self._meant, split_words(text)))
+        return Mentions(self._linker, text, words, read.span_logits)
 
     def topic_nodes(self, question: Question) -> list[int]:
         """Retrieved subgraphs often lack one of their topics, so for them one is enough."""

@@ -122,6 +122,7 @@ def _holdings(table: Table, reading: Reading) -> dict[str, pl.DataFrame]:
         elif column in (plan.key, plan.name) and not plan.extends:
             is_chosen = is_listed(options.names, column, table.name)
             relation = ("prefLabel" if is_chosen else "name") if column == plan.name else column
+            relation += " number" * (column != plan.name and spell_out(column) == plan.cls)
             holdings[column] = _held_text(rows[column], relation)
     return holdings
 

@@ -16,6 +16,9 @@ from askgraph.readers.layouts import end_columns
 KEY_ENDING = r"(?:id|key|code|no|nr|num|number|ref|uuid|guid|sku|isbn|uri|iri|fk)"
 GENERAL_COLUMN = r"id|key|code|no|nr|num|number|ref|uuid|guid|uri|iri|name|label|title"
 _MIN_DISTINCT_NAMES = 0.7
+_HOUSEKEEPING = re.compile(
+    r"^(tbl|stg|dim|fact) |( (raw|data|dataset|clean|cleaned|export|dump|tbl|v[0-9]+))+$"
+)
 _NO_CLASS = re.compile(
     r"(sheet|table|data|frame|export|node|vertice|vertex|untitled|tmp|book)? ?\d*"
 )
@@ -62,7 +65,11 @@ def without_key_ending(column: str) -> str:
 
 
 def class_name(table: str) -> str:
-    name = singular(spell_out(re.sub(r" \([0-9]+\)$", "", table)))
+    """
+    >>> class_name("tblShips"), class_name("voyages_raw"), class_name("raw materials")
+    ('ship', 'voyage', 'raw material')
+    """
+    name = singular(_HOUSEKEEPING.sub("", spell_out(re.sub(r" \([0-9]+\)$", "", table))))
     return "" if _NO_CLASS.fullmatch(name) else name
 
 
@@ -79,7 +86,9 @@ def plan_keys(table: Table, options: Options) -> Plan:
     chosen = [column for column in words if is_listed(options.keys, column, table.name)]
     ids = [column for column in words if re.fullmatch(rf"{own}(id|uuid|guid)", words[column])]
     codes = [c for c in words if re.fullmatch(own + KEY_ENDING, words[c]) and is_unique(rows[c])]
-    plan.key = next(iter(chosen + ids + codes), None)
+    # As in a table of rounds whose column "round" has 1, 2 and 3.
+    numbers = [c for c in words if words[c] == plan.cls and _numbers_rows(rows[c])]
+    plan.key = next(iter(chosen + ids + codes + numbers), None)
     plan.owns_key = plan.key is not None
     plan.name = next(_name_columns(table.name, rows, plan, options), None)
     ends = end_columns(rows.columns)
@@ -95,6 +104,10 @@ def plan_keys(table: Table, options: Options) -> Plan:
     ):
         plan.cls = without_key_ending(telling).removesuffix(" name")
     return plan
+
+
+def _numbers_rows(cells: pl.Series) -> bool:
+    return is_unique(cells) and cells.str.contains(r"^[0-9]+$").all()
 
 
 def _borrow_key(rows: pl.DataFrame, plan: Plan, options: Options) -> None:
@@ -157,6 +170,8 @@ def _name_columns(table: str, rows: pl.DataFrame, plan: Plan, options: Options) 
     usable = [column for column in roles if not is_listed(options.not_names, column, table)]
     yield from (c for c in usable if is_listed(options.names, c, table))
     yield from (c for c in usable if roles[c] == Role.NAME)
+    full = (f"{plan.cls} full", f"{plan.cls} full name")
+    yield from (c for c in usable if spell_out(c) in full and value_share(rows[c]) < 0.5)
     own = (f"{plan.cls} name", f"{plan.cls} title", f"{plan.cls}name", plan.cls)
     yield from (c for c in usable if spell_out(c) in own and value_share(rows[c]) < 0.5)
     yield from (c for c in usable if roles[c] == Role.FULL_NAME)

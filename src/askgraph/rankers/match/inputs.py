@@ -96,11 +96,14 @@ class Vectoriser:
         wholes = map(self._encoder.tokenizer.token_to_id, stems_of(word))
         return next(([piece] for piece in wholes if piece is not None), pieces)
 
-    def _piece_meaning(self, word: str) -> Floats:
+    def weighted_pieces(self, word: str) -> tuple[list[int], list[int]]:
+        """By length, so that a stem outweighs its ending."""
         pieces = self.stem_pieces(word)
-        # By length, so that a stem outweighs its ending.
         spelled = (self._encoder.tokenizer.id_to_token(piece) or "" for piece in pieces)
-        weights = [len(text.lstrip("#")) or 1 for text in spelled]
+        return pieces, [len(text.lstrip("#")) or 1 for text in spelled]
+
+    def _piece_meaning(self, word: str) -> Floats:
+        pieces, weights = self.weighted_pieces(word)
         return _unit(np.array(weights, np.float32) @ self._piece_meanings.take(pieces, 0))
 
     def _phrase_meaning(self, phrase: str) -> Floats:
