@@ -197,7 +197,7 @@ def test_wikidata(write, content):
     path = write("g.json", content if isinstance(content, str) else json.dumps(content))
     assert facts_in(path) == {
         *[("Q7", "label", "Gull"), ("Q7", "label", "Möwe"), ("Q7", "P31", "Q8")],
-        *[("Q7", "P127", "Q3"), ("Q7", "P2043", "31.5"), ("P31", "label", "instance of")],
+        *[("Q7", "P127", "Q3"), ("Q7", "P2043", "31.5")],
         *[("_", "P127 from", "Q7"), ("_", "P127 to", "Q3"), ("_", "P580", "1990")],
     }
 

@@ -15,6 +15,7 @@ MAX_CHARACTERS = 1000
 MAX_WORDS = 100
 MAX_CANDIDATES = 200
 # Not "don't", which more often opens a title.
+_LATER_OPENING = re.compile(r"[.?!] +(?:Wh(?:at|ich|o|ose|en|ere)|How|Is|Are|Does|Did|Can)\b")
 _DOUBTING = re.compile(
     r"^(is|are|was|were|does|did|has|have)n['\u2019]?t\b(?=.*\?$)", re.IGNORECASE
 )
@@ -134,9 +135,13 @@ class Question:
 
     @property
     def plain_text(self) -> str:
-        """An opening such as "isn't it" asks the same as "is it"."""
-        doubt = _DOUBTING.match(self.text)
-        return doubt[1] + self.text[doubt.end() :] if doubt else self.text
+        """An opening such as "isn't it" asks the same as "is it".
+
+        The capital of a later sentence's question word would make it look like a name.
+        """
+        text = _LATER_OPENING.sub(lambda match: match[0].lower(), self.text)
+        doubt = _DOUBTING.match(text)
+        return doubt[1] + text[doubt.end() :] if doubt else text
 
     def words(self) -> list[str]:
         """The words of a question that can be asked."""

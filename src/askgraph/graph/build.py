@@ -32,6 +32,7 @@ from askgraph.graph.terms import LITERAL
 from askgraph.graph.threads import map_ahead
 from askgraph.graph.values import term_values
 from askgraph.graph.vocabulary import Vocabulary, relation_names
+from askgraph.graph.wikibase import usual_labels
 from askgraph.progress import track
 
 _NODES_AT_ONCE = 1 << 17
@@ -74,8 +75,9 @@ def _build(table: FactTable, store: ArrayStore, options: Options) -> dict[str, A
     store_adjacency(map(table.pairs.pop, ids), len(terms), store)
     graph = Adjacency(store)
 
+    labels = usual_labels(ids, terms)
     classing = [
-        n for n, name in enumerate(relation_names(ids, {}, options)) if name in CLASS_RELATIONS
+        n for n, name in enumerate(relation_names(ids, labels, options)) if name in CLASS_RELATIONS
     ]
     naming = Naming(terms, graph, ids, one_class_each(graph, classing, len(terms)), options)
     store_strings("term", terms, store, are_sorted=True)
@@ -92,7 +94,7 @@ def _build(table: FactTable, store: ArrayStore, options: Options) -> dict[str, A
 
     graph, nodes = Adjacency(store), Nodes(store)
     declared = Vocabulary(graph, nodes, ids, options.language)
-    labels = {n: nodes.label(node) for n, node in declared.node_of.items() if labelled[node]}
+    labels |= {n: nodes.label(node) for n, node in declared.node_of.items() if labelled[node]}
     profiler = Profiler(graph, nodes, relation_names(ids, labels, options), gives_names)
     schema = profiler.schema(ids, declared)
     classes = [[nodes.label(cls), size] for cls, size in profiler.class_sizes()[:_CLASSES_LISTED]]

@@ -23,7 +23,7 @@ from askgraph.graph.schema import Schema
 from askgraph.graph.terms import BLANK, ENTITY, LITERAL, TAG, term_id
 from askgraph.storage import FolderFormat
 
-INDEX_FORMAT = FolderFormat("index", 4, "build it again with `askgraph index`")
+INDEX_FORMAT = FolderFormat("index", 5, "build it again with `askgraph index`")
 _CACHED_NODES = 1 << 16
 _FACTS_IN_LABEL = 3
 

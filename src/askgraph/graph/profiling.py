@@ -62,6 +62,7 @@ class Profiler:
                 declared.parents(n),
                 declared.inverse(n),
                 declared.is_schema(n, classes),
+                declared.aliases(n),
             )
             for n, identifier in enumerate(ids)
         )

@@ -82,6 +82,7 @@ class Relation:
     parents: tuple[int, ...] = ()
     inverse: int | None = None
     is_schema: bool = False
+    aliases: tuple[str, ...] = ()
 
     @property
     def is_followed(self) -> bool:
@@ -151,7 +152,7 @@ class Schema:
 
         def relation(fields: dict[str, Any]) -> Relation:
             fields = fields | {"head": end(fields["head"]), "tail": end(fields["tail"])}
-            fields["parents"] = tuple(fields["parents"])
+            fields |= {name: tuple(fields[name]) for name in ("parents", "aliases")}
             return Relation(**fields)
 
         return cls(tuple(map(relation, data["relations"])), tuple(map(tuple, data["bridges"])))

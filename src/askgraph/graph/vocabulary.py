@@ -11,14 +11,18 @@ from askgraph.graph.nodes import Nodes
 from askgraph.graph.options import Options, is_listed
 from askgraph.graph.schema import describe_relation, spell_out
 from askgraph.graph.terms import ENTITY, TAG, XSD, term_id
+from askgraph.graph.wikibase import describing_id
 
 # The "#" is optional because published files do leave it out of the prefix.
 _VOCABULARY = re.compile(
-    r"(?:http://www\.w3\.org/(?:2000/01/rdf-schema|2002/07/owl)#?|rdfs:|owl:)(\w+)"
+    r"(?:http://www\.w3\.org/(?:2000/01/rdf-schema|2002/07/owl)#?|rdfs:|owl:"
+    r"|http://wikiba\.se/ontology#)(\w+)"
 )
 _ASKABLE = ("label", "subClassOf", "member", "comment")
 _COMMENTS = ("comment", "definition", "description")
+_ALIASES = ("alt label", "alias")
 _MAX_COMMENT_CHARACTERS = 400
+_MAX_ALIASES = 6
 
 
 def relation_names(ids: list[str], labels: dict[int, str], options: Options) -> list[str]:
@@ -45,13 +49,18 @@ class Vocabulary:
     def __init__(self, graph: Adjacency, nodes: Nodes, ids: list[str], language: str) -> None:
         self._graph, self._nodes, self._language = graph, nodes, language
         self._words = [match[1] if (match := _VOCABULARY.fullmatch(id_)) else "" for id_ in ids]
-        found = ((relation, nodes.number(ENTITY + id_)) for relation, id_ in enumerate(ids))
+        found = (
+            (relation, nodes.number(ENTITY + describing_id(id_)))
+            for relation, id_ in enumerate(ids)
+        )
         self.node_of = {relation: node for relation, node in found if node is not None}
         self._relation_of = {node: relation for relation, node in self.node_of.items()}
         self._relations: dict[str, list[int]] = {}
         for relation, (word, identifier) in enumerate(zip(self._words, ids)):
             name = describe_relation(identifier)[0]
-            self._relations.setdefault(name if name in _COMMENTS else word, []).append(relation)
+            self._relations.setdefault(name if name in _COMMENTS + _ALIASES else word, []).append(
+                relation
+            )
 
     def is_schema(self, relation: int, classes: Ints) -> bool:
         """A comment is askable unless it is only ever on `classes` and relations."""
@@ -62,13 +71,21 @@ class Vocabulary:
         return bool(word) and word not in _ASKABLE
 
     def comment(self, relation: int) -> str:
-        terms = [self._nodes.terms[node] for word in _COMMENTS for node in self._of(relation, word)]
-        texts = [term for term in terms if TAG in term]
-        for tags in (f"@{self._language}", "@en", ""):
-            for term in texts:
-                if term.rpartition(TAG)[2].partition("-")[0] == tags:
-                    return " ".join(term_id(term).split())[:_MAX_COMMENT_CHARACTERS]
-        return ""
+        return "".join(self._texts(relation, _COMMENTS)[:1])[:_MAX_COMMENT_CHARACTERS]
+
+    def aliases(self, relation: int) -> tuple[str, ...]:
+        return tuple(sorted(self._texts(relation, _ALIASES), key=len)[:_MAX_ALIASES])
+
+    def _texts(self, relation: int, words: tuple[str, ...]) -> list[str]:
+        """In the first of the chosen language, English and no language that has any."""
+        terms = [self._nodes.terms[node] for word in words for node in self._of(relation, word)]
+        tagged = [
+            (term.rpartition(TAG)[2].partition("-")[0], term) for term in terms if TAG in term
+        ]
+        for wanted in (f"@{self._language}", "@en", ""):
+            if texts := [" ".join(term_id(term).split()) for tag, term in tagged if tag == wanted]:
+                return texts
+        return []
 
     def classes(self, relation: int, word: str) -> list[int]:
         """The named classes in a relation's "domain" or "range"."""

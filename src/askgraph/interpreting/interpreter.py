@@ -6,7 +6,7 @@ each branch's chain, and a cost for the words that the query leaves unexplained.
 
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
-from itertools import product, repeat, zip_longest
+from itertools import pairwise, product, repeat, zip_longest
 from math import exp, inf, log, prod
 from operator import mul
 from typing import NamedTuple
@@ -74,7 +74,7 @@ class Interpreter:
         self.weights, self.true_nodes = weights, linker.flags.true_nodes
         self.peers = Peers(graph)
         self.kinds = HopKinds(graph.schema)
-        self.names = RelationNames(graph, linker.meaning)
+        self.names = RelationNames(graph, linker.meaning, linker.parts)
         self.membership = Membership(graph)
         self.containment = Containment(self.peers)
 
@@ -307,4 +307,10 @@ def _repeats_itself(branches: Sequence[Branch]) -> bool:
     named = [(branch.anchor, branch.chain) for branch in branches if branch.anchor is not None]
     spans = [branch.mention.span for branch in branches if branch.mention]
     tops = (getattr(branch.mention, "top_span", None) for branch in branches)
-    return len(set(named)) < len(named) or any(span in spans for span in tops)
+    parts = [
+        b.mention.span
+        for b in branches
+        if "nested" in getattr(b.mention, "clues", ()) and b.mention
+    ]
+    is_split = any(first[1] == second[0] for first, second in pairwise(parts))
+    return len(set(named)) < len(named) or is_split or any(span in spans for span in tops)

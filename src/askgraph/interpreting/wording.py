@@ -40,7 +40,12 @@ class RelationNames:
     `subjects` has those and the words of the classes at its ends.
     """
 
-    def __init__(self, graph: Backend, meaning: Callable[[str], Floats]) -> None:
+    def __init__(
+        self,
+        graph: Backend,
+        meaning: Callable[[str], Floats],
+        parts: Callable[[str], Sequence[str]],
+    ) -> None:
         schema, self.outline, self._meaning = graph.schema, graph.outline, meaning
         relations = schema.hop_relations()
         self.choices = log(max(sum(r.is_followed for r in schema.relations) / _USUAL_RELATIONS, 1))
@@ -62,7 +67,9 @@ class RelationNames:
         self._meanings = np.array(list(map(meaning, self._vocabulary)))
         self._by_form: dict[str, set[str]] = {}
         for word in frozenset().union(*self.words):
-            for form in word_family(word) | word_family(unabridged(word)[-1]):
+            for form in word_family(word).union(
+                *(word_family(unabridged(p)[-1]) for p in parts(word))
+            ):
                 self._by_form.setdefault(form, set()).add(word)
         # The things that a relation called "brand" points to are brands.
         self.links_from: dict[str, list[int]] = {}

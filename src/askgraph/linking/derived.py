@@ -1,10 +1,14 @@
-"""Guessing the word behind an adjective or an abbreviation."""
+"""Guessing the word behind an adjective, an abbreviation or a compound."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import combinations
 
 from askgraph.inflection import MIN_STEM, singular_forms
 
+_COMPOUND_LETTERS = range(6, 31)
+_RAREST_SHORT_PART = 6000
 _ADJECTIVE_SUFFIXES = ("ian", "ean", "an", "ese", "ish", "ic", "i")
 _NOUN_ENDINGS = ("", "a", "e", "o", "y", "ia", "en", "on", "ey", "and", "land")
 _IRREGULAR_ADJECTIVES = {
@@ -50,3 +54,23 @@ def unabridged(word: str) -> list[str]:
     ['date', 'of', 'birth']
     """
     return _abbreviations().get(word, word).split()
+
+
+def split_compound(word: str, rank: Callable[[str], int | None]) -> tuple[str, ...]:
+    """Into the fewest words, and then the commonest. `rank` is low for a common word.
+
+    >>> split_compound("unitprice", {"unit": 1, "price": 2, "rice": 3}.get)
+    ('unit', 'price')
+    """
+    best: dict[int, tuple[int, int, tuple[str, ...]]] = {0: (0, 0, ())}
+    if len(word) in _COMPOUND_LETTERS and word.isalpha():
+        for start, end in combinations(range(len(word) + 1), 2):
+            part = word[start:end]
+            if start not in best or not (place := rank(unabridged(part)[0])):
+                continue
+            is_short = len(part) == MIN_STEM and place < _RAREST_SHORT_PART
+            if len(part) > MIN_STEM or is_short or word[start:] == "id":
+                count, rarest, parts = best[start]
+                longer = count + 1, max(rarest, place), (*parts, part)
+                best[end] = min(best.get(end, longer), longer)
+    return best[len(word)][2] if word and len(word) in best else (word,)

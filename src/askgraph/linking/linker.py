@@ -27,10 +27,11 @@ class Linker:
         weights: Mapping[str, float],
         aliases: Mapping[str, str],
         meaning: Callable[[str], NDArray[np.float32]],
+        parts: Callable[[str], Sequence[str]],
         common_words: Sequence[str],
     ) -> None:
         self.graph = graph
-        self.weights, self.meaning = weights, meaning
+        self.weights, self.meaning, self.parts = weights, meaning, parts
         self.classes = ClassNames(graph, meaning)
         self.flags = Flags(graph, meaning)
         self.numbering = Numbering(graph.schema, meaning)
@@ -40,7 +41,10 @@ class Linker:
         relations = graph.schema.relations
         names = [name for r in relations for name in (r.name, *r.head.classes, *r.tail.classes)]
         known = {
-            w for name in names for word in name.split() for w in (word, *unabridged(word))
+            w
+            for name in names
+            for word in name.split()
+            for w in (word, *unabridged(word), *parts(word))
         } - FUNCTION_WORDS
         self.schema_words = known | set(map(plural, known)) | _subject(graph)
         self.aliases: dict[str, list[NameEntry]] = {}

@@ -39,7 +39,6 @@ _UNLIKELY_CUE = -5.0
 _FLAG_ODDS = (-1.0, 2.0)  # of words like its name, and of the name itself
 _FLAG_RARITY = 2.0
 _ONE_FACT = log(2.5)
-_NUMBERED_ODDS = 1.0
 _CATEGORY_ODDS = -1.0
 _CATEGORY_MEMBERS = 3
 _CHECKING = ("is", "are", "was", "were", "does", "do", "did", "has", "have", "can")
@@ -72,15 +71,15 @@ class Mentions:
         labelled = [thing for thing in numbered if thing.is_known and thing.noun < thing.place]
         cues = find_cues(text, self.words, [thing.place for thing in labelled if thing.is_amount])
         logits = self._adjusted(logits * _TRUST, cues)
-        for thing in labelled:
-            span_odds.favour(logits, (thing.place, thing.place + 1), _NUMBERED_ODDS)
+        others = renamed(self._graph, [key for thing in numbered for key in thing.keys])
+        span_odds.weigh_numbered(logits, labelled, {match.span for match in others})
         self.lattice = Lattice(logits)
         self.cues = [cue for cue in cues if self.lattice.chance(cue.span) > _UNLIKELY_CUE]
         self.likeliest = self.lattice.likeliest(_LIKELIEST_SPANS)
         self._likely = [span for span in self.likeliest if self.lattice.chance(span) > _LIKELY]
 
         matches = look_up(self._graph, self.words, linker.aliases, self._likely or self.likeliest)
-        matches += renamed(self._graph, [key for thing in numbered for key in thing.keys])
+        matches += others
         # A number that is compared with, or a decade, is not the node that has the same value.
         for cue in self.cues:
             if isinstance(cue, Bound) and (

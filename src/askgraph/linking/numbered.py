@@ -64,8 +64,7 @@ class Numbering:
                 continue
             nearest, both = self._nearest(words[at]), (min(at, place), max(at, place) + 1)
             nouns = dict.fromkeys(filter(None, (words[at], nearest)))
-            names = [name for noun in nouns for name in _spellings(noun, number)]
-            keys = [(both, name) for name in names if name != "".join(words[slice(*both)])]
+            keys = [(both, name) for noun in nouns for name in _spellings(noun, number)]
             # "The first" is far more often the earliest than the one with that number.
             if nearest and is_ordinal and (number > 1 or words[at] in self._counters):
                 keys.append(((place, place + 1), str(number)))

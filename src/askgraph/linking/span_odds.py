@@ -3,7 +3,7 @@
 `logits[i, j]` is for the words from `i` to `j` inclusive. Each function changes it in place.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import compress, takewhile
 
 import numpy as np
@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from askgraph.inflection import is_plural
 from askgraph.linking.classes import OPENERS
 from askgraph.linking.cues import Bound, Cue, Extreme
+from askgraph.linking.numbered import Numbered
 from askgraph.linking.readings import Span
 from askgraph.text import FUNCTION_WORDS
 
 _UNLIKELY = -2.0
 _RULED_OUT = -20.0
 _LIKELY = 2.0
+_NUMBERED = 1.0
 _FEW = range(2, 13)
 
 Logits = NDArray[np.float32]
@@ -48,6 +50,15 @@ def doubt(logits: Logits, spans: Iterable[Span]) -> None:
 
 def favour(logits: Logits, span: Span, odds: float = _LIKELY) -> None:
     logits[span[0], span[1] - 1] = max(logits.item(span[0], span[1] - 1), odds)
+
+
+def weigh_numbered(logits: Logits, things: Iterable[Numbered], names: Container[Span]) -> None:
+    """In "floor 3" the mention is the number, unless the two words are among the `names`."""
+    for thing in things:
+        number, both = (thing.place, thing.place + 1), (thing.noun, thing.place + 1)
+        favour(logits, both if both in names else number, _NUMBERED)
+        if both in names and not thing.is_amount:
+            doubt(logits, [number])
 
 
 def gather_cues(logits: Logits, cues: Iterable[Cue], words: Sequence[str]) -> None:

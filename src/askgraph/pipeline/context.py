@@ -45,6 +45,7 @@ class Context:
             model.clue_weights,
             model.aliases,
             ranker.vectoriser.phrase,
+            ranker.vectoriser.parts,
             ranker.vectoriser.common_words,
         )
         self._vocabulary = self._linker.schema_words | FUNCTION_WORDS

@@ -14,8 +14,6 @@ from askgraph.graph.facts import ROLES
 from askgraph.graph.terms import BLANK, ENTITY, XSD, literal
 
 _FACTS_AT_ONCE = 200_000
-# Without these a slice of Wikidata, which rarely brings its properties, would have no classes.
-_BUILT_IN = {"P31": "instance of", "P279": "subclass of"}
 _ID_LETTERS = {"item": "Q", "property": "P", "lexeme": "L"}
 _MONTH, _DAY = 10, 11
 _Fact = tuple[str, str, str]
@@ -34,8 +32,6 @@ def read_wikidata(path: Path, entities: Iterable[Any], language: str) -> Iterato
     facts = (fact for entity in entities for fact in _facts(entity, language))
     try:
         while batch := list(islice(facts, _FACTS_AT_ONCE)):
-            used = {relation for _, relation, _ in batch} & _BUILT_IN.keys()
-            batch += [(ENTITY + known, "label", literal(_BUILT_IN[known], "@en")) for known in used]
             yield pl.DataFrame(batch, dict.fromkeys(ROLES, pl.String), orient="row")
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         cause = f"a field of a Wikidata entity is missing or of the wrong type ({error!r})"

@@ -1,6 +1,6 @@
 """Other names for a graph's relations: the user's synonyms, and what its schema says of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import NamedTuple, TypeAlias
@@ -16,6 +16,8 @@ Synonyms: TypeAlias = Mapping[str, Sequence[str]]
 _COMMENT_WORDS = 4
 _COMMENT_DISCOUNT = 1.0
 _MAX_COMMENTS = 200
+_ALIAS_DISCOUNT = 0.7
+_MAX_ALIASES = 500
 
 
 class Description(NamedTuple):
@@ -33,16 +35,31 @@ def other_descriptions(
         w for r in described for name in r.head.classes + r.tail.classes for w in name.split()
     }
     has_few_comments = sum(bool(r.comment) for r in schema.relations) <= _MAX_COMMENTS
+    has_few_aliases = sum(len(r.aliases) for r in schema.relations) <= _MAX_ALIASES
     others = []
     for number, relation in enumerate(described):
         links = schema.hops[2 * number]
         stored = schema.relations[links[-1] >> 1]
         listed = by_name.get(spell_out(stored.id)) or by_name.get(stored.name, ())
         names = [(spell_out(name), 0.0) for name in listed]
+        if len(links) == 1 and has_few_aliases:
+            names += [(name, _ALIAS_DISCOUNT) for name in map(spell_out, stored.aliases) if name]
         if len(links) == 1 and has_few_comments and (gist := _gist(stored.comment, classes)):
             names += [(gist, _COMMENT_DISCOUNT)] * (gist != relation.name)
         others += [Description(2 * number, replace(relation, name=n), d) for n, d in names]
     return others
+
+
+def respaced(
+    described: Sequence[Relation], parts: Callable[[str], Sequence[str]]
+) -> list[Description]:
+    """Some databases fold "UnitPrice" to "unitprice"."""
+    names = (" ".join(part for word in r.name.split() for part in parts(word)) for r in described)
+    return [
+        Description(2 * number, replace(relation, name=name), 0.0)
+        for number, (relation, name) in enumerate(zip(described, names))
+        if name != relation.name
+    ]
 
 
 def check_synonyms(schema: Schema, synonyms: Synonyms) -> None:

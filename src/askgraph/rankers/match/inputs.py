@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from askgraph.graph.schema import Relation
 from askgraph.inflection import stems_of
 from askgraph.linking.cues import is_cue_word
-from askgraph.linking.derived import unabridged
+from askgraph.linking.derived import split_compound, unabridged
 from askgraph.linking.readings import Span
 from askgraph.rankers.encoder import Encoder
 from askgraph.search.scores import Floats
@@ -80,6 +80,7 @@ class Vectoriser:
         self._nothing = np.zeros(piece_meanings.shape[1], np.float32)
         self._meaning = lru_cache(_CACHED_WORDS)(self._word_meaning)
         self._form = lru_cache(_CACHED_WORDS)(lambda word: _unit(encoder.encode_words([word])[0]))
+        self.parts = lru_cache(_CACHED_WORDS)(self._parts)
         self.phrase = lru_cache(_CACHED_WORDS)(self._phrase_meaning)
 
     def _together(self, units: Iterable[Floats]) -> Floats:
@@ -105,6 +106,10 @@ class Vectoriser:
     def _piece_meaning(self, word: str) -> Floats:
         pieces, weights = self.weighted_pieces(word)
         return _unit(np.array(weights, np.float32) @ self._piece_meanings.take(pieces, 0))
+
+    def _parts(self, word: str) -> tuple[str, ...]:
+        is_known = len(self.stem_pieces(word)) == 1
+        return (word,) if is_known else split_compound(word, self._encoder.tokenizer.token_to_id)
 
     def _phrase_meaning(self, phrase: str) -> Floats:
         return self._together(map(self._meaning, fold_words(phrase)))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askgraph.graph.schema import Schema
-from askgraph.rankers.match.descriptions import Synonyms, other_descriptions
+from askgraph.rankers.match.descriptions import Synonyms, other_descriptions, respaced
 from askgraph.rankers.match.inputs import QuestionInputs, RelationInputs, Vectoriser
 from askgraph.rankers.onnx_session import Network, is_exact_in_batches
 from askgraph.search.scores import SLOTS, Floats, HopScores
@@ -48,6 +48,7 @@ class MatchRanker:
     def describe(self, schema: Schema, synonyms: Synonyms) -> DescribedSchema:
         relations = schema.hop_relations()
         others = other_descriptions(schema, relations, synonyms)
+        others += respaced(relations, self.vectoriser.parts)
         inputs = self.vectoriser.relations(relations + [other.relation for other in others])
         arrays = inputs._asdict()
         words = {"name_words": inputs.name_words, "class_words": arrays.pop("class_words")}

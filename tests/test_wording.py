@@ -72,3 +72,8 @@ def test_the_name_of_the_only_file_is_no_unknown_name(folder):
     question = "When did Tern finish at Cowes?"
     assert answers(folder / "cowes.tsv", question) == {"2019"}
     assert answers(folder / "boats.tsv", question) == set()
+
+
+def test_a_sentence_before_the_question_names_nothing(folder):
+    question = "I need to print handouts. How many seats does Elm have?"
+    assert answers(folder / "rooms.csv", question) == {"25"}
