@@ -203,6 +203,12 @@ REPEATED = {
         "Tern,length,31,log",
         ["Gull,length,12,yard", "Gull,length,12,owner", "Gull,length,12,survey"],
     ),
+    "typed ends": (
+        "facts.csv",
+        "head,head type,relation,tail,tail type",
+        "Tern,ferry,sails to,Kiel,city",
+        [f"Gull,yacht,sails to,{place},port" for place in ("Oslo", "Bergen", "Narvik")],
+    ),
     "neo4j": (
         "sailings.csv",
         ":START_ID,:TYPE,:END_ID,fare:int",

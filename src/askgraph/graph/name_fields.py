@@ -47,7 +47,7 @@ _PATTERNS = {
     Role.PREFERRED: "pref label",
     Role.LABEL: "label|lbl",
     Role.NAME: "name|nm",
-    Role.ALIAS: "alt label|alias(es)?|hidden label",
+    Role.ALIAS: "alt label|alias(es)?|hidden label|has exact synonym",
     Role.FIRST: "(first|f) ?(names?|nm)",
     Role.GIVEN: "(given|fore) ?(names?|nm)",
     Role.FAMILY: "(family|last|sur|l) ?(name|nm)",
@@ -114,6 +114,8 @@ def whose_name(field: str) -> str:
 @lru_cache(maxsize=4096)
 def _usual_role(relation_id: str) -> Role | None:
     name, owner = describe_relation(relation_id)
+    if name == "fn" and "vcard" in relation_id:
+        return Role.NAME
     # One class's own property, such as a product's label, names something else.
     if owner:
         return None

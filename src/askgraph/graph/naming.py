@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from askgraph.graph.adjacency import Adjacency
-from askgraph.graph.arrays import spaced
+from askgraph.graph.arrays import locate, spaced
 from askgraph.graph.backend import Ints
 from askgraph.graph.name_fields import CERTAIN_ROLES, PERSONAL_ROLES, Role, name_roles, whose_name
 from askgraph.graph.nodes import FROM_ID
@@ -17,6 +17,7 @@ from askgraph.graph.schema import describe_relation, spell_out
 from askgraph.graph.terms import ABSOLUTE_IRI, ENTITY, LITERAL, TAG, name_from_id
 from askgraph.inflection import abbreviates, singular
 
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 _MIN_DISTINCT = 0.8
 _MIN_FITTING = 0.9
 _MIN_LABEL_SHARE = 0.95
@@ -60,6 +61,8 @@ def names_from_ids(ids: pl.Series) -> pl.Series:
     frame = ids.to_frame("id")
     has_iris = ids.str.contains(":", literal=True).any()
     tails = frame.select(tail if has_iris else given.str.strip_chars_start("#")).to_series()
+    if has_iris and len(coded := ids.str.contains("cidoc-crm", literal=True).arg_true()):
+        tails = tails.scatter(coded, list(map(name_from_id, ids[coded])))
     if len(escaped := tails.str.contains("%", literal=True).arg_true()):
         tails = tails.scatter(escaped, list(map(unquote, tails[escaped])))
     name = pl.lit(tails).str.replace_all("_", " ", literal=True).str.strip_chars()
@@ -81,10 +84,15 @@ class Naming:
         self.first_entity, self.first_literal = terms.search_sorted(pl.Series([ENTITY, LITERAL]))
         self.roles: dict[int, Role] = {}
         self._fields = [describe_relation(identifier)[0] for identifier in ids]
+        # In SKOS-XL a label is a node, which holds its text under this relation.
+        self._form = next((n for n, id_ in enumerate(ids) if id_ == f"{_SKOS_XL}literalForm"), None)
+        self._indirect: set[int] = set()
         judged: dict[int, dict[int, Role]] = {}
         for relation, role in enumerate(name_roles(ids, self._sample, options)):
             tails = graph.sources_of(2 * relation + 1)
-            if tails[-1] < self.first_literal or is_listed(options.not_names, ids[relation]):
+            if role and self._form is not None and ids[relation].startswith(_SKOS_XL):
+                self._indirect.add(relation)
+            elif tails[-1] < self.first_literal or is_listed(options.not_names, ids[relation]):
                 continue
             if role in (*CERTAIN_ROLES, *PERSONAL_ROLES):
                 self.roles[relation] = role
@@ -101,6 +109,8 @@ class Naming:
 
     def gives_names(self, relation: int, labels_given: int) -> bool:
         """Whether a relation holds nothing else to ask."""
+        if relation == self._form or relation in self._indirect:
+            return True
         role = self.roles.get(relation)
         if role is None or self._graph.sources_of(2 * relation + 1)[0] < self.first_literal:
             return False
@@ -154,6 +164,10 @@ class Naming:
 
     def _stated(self, nodes: Ints, relation: int) -> pl.DataFrame:
         sources, tails = self._graph.edges(nodes, 2 * relation)
+        if relation in self._indirect and self._form is not None:
+            labels, texts = self._graph.pairs(2 * self._form)
+            found, places = locate(labels, tails)
+            sources, tails = sources[found], texts[places]
         facts = self._facts(nodes[sources], tails)
         if relation in self._by_class:
             facts = facts.join(self._by_class[relation], on="cls")

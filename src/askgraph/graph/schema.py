@@ -21,6 +21,7 @@ SUBCLASS_RELATIONS = ("sub class of", "subclass of")
 _CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?!.s(?![a-z]))")
 _ACRONYM_BEFORE_WORD = re.compile(r"(?<![A-Z])((?:UU|GU)?ID|UR[IL]|ISBN)(?=[a-z]{2})")
 _TRUTHS = ({"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"})
+_ANYTHING = ("object", "topic")
 _PATH_JOIN = re.compile(r"\./|\.\.")
 
 
@@ -42,13 +43,14 @@ def describe_relation(identifier: str) -> tuple[str, str]:
     ('kept in', 'animal')
     """
     if is_absolute_iri(identifier):
-        identifier = name_from_id(identifier)
+        identifier = name_from_id(identifier).replace(" ", "_")
     elif re.fullmatch(r"\w+:\w+", identifier):
         identifier = identifier.partition(":")[2]
     paths = [re.split(r"[/.]", part) for part in _PATH_JOIN.split(identifier)]
     if " " in identifier or len(paths[0]) < 3:
         return spell_out(identifier), ""
-    return " ".join(spell_out(path[-1]) for path in paths), spell_out(paths[0][-2])
+    owner = spell_out(paths[0][-2])
+    return " ".join(spell_out(path[-1]) for path in paths), "" if owner in _ANYTHING else owner
 
 
 @dataclass(frozen=True)

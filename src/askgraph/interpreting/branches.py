@@ -21,6 +21,7 @@ from askgraph.search.walker import SchemaWalker, Walker
 _INTO_CLASS = 3
 _MEMBERS_SAMPLED = 200
 _LAST_SLOTS = [slot(length, length - 1) for length in range(1, MAX_HOPS + 1)]
+_SKOS = frozenset(("broader", "narrower"))
 _VACANT_MARGIN = 2.0
 # A number that the graph holds as a node is first taken as that node.
 _PLAIN_NUMBER_COST = 0.5
@@ -109,7 +110,7 @@ class BranchFinder:
         options = group.options if group else [None]
         names = [option for option in options if isinstance(option, Reading)]
         # "Looks after X" compares nothing, but "more than X" does.
-        is_rival = bool(role.side) and "than" in self._words
+        is_rival = bool(role.side) and "than" in self._words and _SKOS.isdisjoint(self._words)
         branches = (
             self._from_names(names, row, role._replace(side=None)) if names and not is_rival else []
         )

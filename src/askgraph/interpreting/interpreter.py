@@ -93,7 +93,7 @@ class Search:
     def __init__(
         self, shared: Interpreter, mentions: Mentions, rows: Rows, scores: HopScores, beam: Beam
     ) -> None:
-        self.walker = Walker(shared.peers)
+        self.walker = Walker(shared.peers, wants_first="first" in mentions.words)
         self.rows, self.scores = rows, scores
         self._shared, self._mentions, self._beam = shared, mentions, beam
         self._best = -inf

@@ -12,6 +12,7 @@ from askgraph.linking.readings import Span
 _TURNING = ("by", "of")
 _BEFORE_A_NOUN = ("the", "a", "an", "'s", "of", "in", "with")
 _DO = frozenset(("do", "does", "did"))
+_OPENING_A_CHECK = frozenset(("is", "are", "was", "were", "a", "an"))
 _DOER = re.compile("...[eo]rs?$")
 
 
@@ -42,8 +43,9 @@ def stands_at_tail(
     # As a noun it would only describe the name: "the state Ohio".
     if len(before) > 1 and says(before[-1]) and before[-2] not in _BEFORE_A_NOUN:
         return not is_turned if is_turned or says(relation[-1]) else None
-    match after[1:] if after[:1] == ["the"] else after:
-        case [word, "by" | "of"] if says(word):
+    is_check = bool(before) and _OPENING_A_CHECK.issuperset(before)
+    match after[1:] if after[:1] in (["the"], ["a"], ["an"]) else after:
+        case [word, "by" | "of", *rest] if says(word) and (is_check or not rest):
             return not is_turned
         case [word, *rest] if says(word) and rest in ([], relation[-1:]):
             return None if _DO.isdisjoint(before) else is_turned

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from askgraph.graph.backend import Backend, Ints
-from askgraph.graph.schema import CLASS_RELATIONS
+from askgraph.graph.schema import CLASS_RELATIONS, SUBCLASS_RELATIONS
 from askgraph.inflection import is_plural, word_family
 from askgraph.interpreting.voice import stands_at_tail
-from askgraph.linking.classes import OPENERS
+from askgraph.linking.classes import KINDS_OF, OPENERS
 from askgraph.linking.derived import unabridged
 from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Span
@@ -150,11 +150,13 @@ class Wording:
         """Whether the grammar has the name at `span` take `hop`, if it says."""
         names = self._names
         own = names.words[hop >> 1]
-        if not (own and own <= self._said and (name := names.between_things.get(hop >> 1))):
-            return None
-        at_tail = stands_at_tail(
-            self._words, span, name, lambda word: not own.isdisjoint(names.read(word).spelled)
-        )
+        name, at_tail = names.between_things.get(hop >> 1, []), None
+        if " ".join(name) in SUBCLASS_RELATIONS and not KINDS_OF.isdisjoint(self._words):
+            at_tail = stands_at_tail(self._words, span, ["kind", "of"], KINDS_OF.__contains__)
+        elif own and own <= self._said and name:
+            at_tail = stands_at_tail(
+                self._words, span, name, lambda word: not own.isdisjoint(names.read(word).spelled)
+            )
         return None if at_tail is None else at_tail == bool(hop & 1)
 
     def of_answers(self, answers: Ints, form: Form) -> dict[str, float]:

@@ -16,6 +16,7 @@ from askgraph.linking.readings import Span
 from askgraph.text import FUNCTION_WORDS
 
 OPENERS = FUNCTION_WORDS | {"list", "show", "name", "give", "find", "tell", "every", "please"}
+KINDS_OF = frozenset(("kind", "sort", "form", "type", "subtype", "subclass"))
 _ASKING = ("which", "what", "many", "number", "count", "list", "show", "name")
 _MAX_CLASSES = 20_000
 _MAX_CLASS_WORDS = 4

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from askgraph.graph.terms import LITERAL
 from askgraph.linking import span_odds
-from askgraph.linking.classes import OPENERS, ClassMention, asked_position
+from askgraph.linking.classes import KINDS_OF, OPENERS, ClassMention, asked_position
 from askgraph.linking.clues import ClueReader
 from askgraph.linking.cues import DENIALS, NEGATIONS, Absence, Bound, Cue, find_cues, find_repeating
 from askgraph.linking.linker import Linker
@@ -113,6 +113,10 @@ class Mentions:
         inside = (part for start, end in classes for part in combinations(range(start, end + 1), 2))
         doubted = {*inside, *plain, *(flag.span for flag in self.flags)}
         span_odds.doubt(logits, doubted.difference(conditions))
+        # In "is a ketch a kind of boat", the class is the answer on offer.
+        for start, end in classes if self._asks_flags else ():
+            if start > 1 and self.words[start - 1] == "of" and self.words[start - 2] in KINDS_OF:
+                span_odds.favour(logits, (start, end))
         span_odds.gather_cues(logits, cues, self.words)
         return logits
 

@@ -30,10 +30,12 @@ _END_NAMES = (
     ("entity1", "entity2"),
     ("entity", "value"),
     ("subject", "value"),
+    ("xname", "yname"),
     ("s", "o"),
     ("h", "t"),
 )
 _END_ENDINGS = ("", "id", "name", "entity", "node", "label")
+_ABOUT_AN_END = {"kind": "type", "class": "type", "type": "type", "name": "name", "id": "id"}
 _SURE_RELATION = re.compile(r"(relation|relationship|predicate|pred|rel)(id|name|type|label)?")
 _LIKELY_RELATION = re.compile(r"(edge|link|property|attribute)(id|name|type|label)?|type|label|p|r")
 _NAMES_A_ROW = re.compile(r"(.+ )?(id|name|title|code|key)")
@@ -60,6 +62,19 @@ def end_columns(header: Sequence[str]) -> tuple[int, int] | None:
             if head + ending in names and tail + ending in names:
                 return names.index(head + ending), names.index(tail + ending)
     return None
+
+
+def about_ends(columns: TripleColumns) -> dict[str, tuple[int, int]]:
+    """The pairs of columns, such as "head type" and "tail type", that are about the two ends."""
+    names = list(map(header_name, columns.header))
+    ends = [columns.positions[role] for role in ("head", "tail")] if names else []
+    openings = [re.sub(f"(?<=.)({'|'.join(_END_ENDINGS)})$", "", names[end]) for end in ends]
+    pairs = {}
+    for word, relation in _ABOUT_AN_END.items():
+        found = [names.index(opening + word) for opening in openings if opening + word in names]
+        if len(found) == 2 and set(found).isdisjoint(columns.positions.values()):
+            pairs[relation] = found[0], found[1]
+    return pairs
 
 
 def triple_columns(sheet: Sheet, options: Options) -> TripleColumns | None:

@@ -1,13 +1,15 @@
 """Tables of head, relation and tail. Further columns are the properties of each edge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from askgraph.graph.arrays import distinct, spaced
 from askgraph.graph.backend import Ints
+from askgraph.graph.blank_nodes import digests
 from askgraph.graph.facts import ROLES, FactTable
 from askgraph.graph.name_fields import CERTAIN_ROLES, name_role
 from askgraph.graph.options import is_listed
@@ -17,9 +19,9 @@ from askgraph.graph.values import MEASURE, YEAR
 from askgraph.readers.cells import ValueReader, may_be_values, text_terms
 from askgraph.readers.delimited import CELL_END, column_name, header_name
 from askgraph.readers.files import line_error
-from askgraph.readers.layouts import TripleColumns
+from askgraph.readers.layouts import TripleColumns, about_ends
 from askgraph.readers.margins import is_row_numbers
-from askgraph.readers.properties import edge_facts, held_values
+from askgraph.readers.properties import edge_facts, held_values, with_heads
 from askgraph.readers.reading import Reading
 from askgraph.readers.sheets import Sheet
 
@@ -49,13 +51,15 @@ def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iter
     reading.note(sheet.where, "triples")
     width = max(len(columns.header), len(ROLES))
     roles = {str(position): role for role, position in columns.positions.items()}
-    extra = {str(n): name for n, name in enumerate(columns.header) if str(n) not in roles}
+    about = about_ends(columns)
+    taken = {*columns.positions.values(), *chain(*about.values())}
+    extra = {str(n): name for n, name in enumerate(columns.header) if n not in taken}
     # A serial number alone adds nothing to an edge.
     if list(map(header_name, extra.values())) == ["id"]:
         extra = {}
     batches = (_checked(sheet, rows.rename(roles)) for rows in sheet.batches(width, columns.after))
     # A property's values can only be judged all together.
-    for rows in [pl.concat(batches)] if extra else batches:
+    for rows in [pl.concat(batches)] if extra or about else batches:
         edges = _as_untyped(rows, sheet.where, sheet.separator, reading)
         properties = [
             rows[position].rename(column_name(name) or f"column {int(position) + 1}")
@@ -64,6 +68,25 @@ def read_triples(sheet: Sheet, columns: TripleColumns, reading: Reading) -> Iter
         ]
         reader = ValueReader(sheet.where, properties.copy, reading, sheet.separator)
         yield from edge_facts(edges, held_values(properties, reader, reading), reading)
+        if about:
+            yield from _end_facts(rows, about, reader, reading)
+
+
+def _end_facts(
+    rows: pl.DataFrame, about: Mapping[str, tuple[int, int]], reader: ValueReader, reading: Reading
+) -> Iterator[pl.DataFrame]:
+    """Many rows may state each of them, so it stays until the last of those is removed."""
+    cells = pl.concat_str(pl.exclude("line"), separator="\t", ignore_nulls=True)
+    row_ids = "#" + digests(rows.select(cells).to_series())
+    # With a class of its own, a number would become a thing, and could not be compared.
+    is_value = may_be_values(rows["tail"]) & ~may_be_values(rows["head"])
+    for side, role in enumerate(("head", "tail")):
+        columns = [rows[str(pair[side])].rename(name) for name, pair in about.items()]
+        holdings = held_values(columns, reader, reading)
+        if role == "tail":
+            holdings = holdings.filter(~is_value[holdings["row"]])
+        reading.share(holdings, things := ENTITY + rows[role], row_ids)
+        yield with_heads(holdings, things).unique()
 
 
 def _checked(sheet: Sheet, rows: pl.DataFrame) -> pl.DataFrame:

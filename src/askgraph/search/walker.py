@@ -14,6 +14,7 @@ from askgraph.search.query import Anchor
 from askgraph.search.reached import Reached, follow, repeat, unite, without
 from askgraph.search.scores import Chain
 
+_LIST_RELATIONS = [f"http://www.w3.org/1999/02/22-rdf-syntax-ns#{w}" for w in ("first", "rest")]
 _SAMPLE = 1000
 _FEW_LINKS = 40
 _LIKENESS = 0.6
@@ -44,6 +45,8 @@ class Peers:
         for hop, (link, *_) in enumerate(graph.schema.hops):
             for stored in (link, *self.equivalents.get(link, ())):
                 self._hops_from[stored].append(hop)
+        ids = [relation.id for relation in relations]
+        self.list_links = [2 * ids.index(id_) for id_ in _LIST_RELATIONS if id_ in ids]
         self.sample = lru_cache(None)(self._sample)
         self.links_after = lru_cache(None)(self._links_after)
         self.hops_after = lru_cache(None)(self._hops_after)
@@ -113,10 +116,15 @@ class SchemaWalker:
 
 
 class Walker:
-    """Runs chains on a graph, sharing the work of their prefixes. Make one for each question."""
+    """Runs chains on a graph, sharing the work of their prefixes. Make one for each question.
 
-    def __init__(self, peers: Peers) -> None:
+    The step to the first item of an RDF list reaches all its items, unless `wants_first`.
+    """
+
+    def __init__(self, peers: Peers, wants_first: bool = False) -> None:
         self.peers, self.graph = peers, peers.graph
+        has_lists = len(peers.list_links) == 2 and not wants_first
+        self._first, self._rest = peers.list_links if has_lists else (-2, -2)
         self._reached: dict[tuple[int, Chain], Reached] = {}
         self._followed: dict[tuple[Reached, int], Reached] = {}
         self._repeated: dict[tuple[Reached, int], Reached] = {}
@@ -126,13 +134,19 @@ class Walker:
     def follow(self, origin: Reached, link: int) -> Reached:
         reached = self._followed.get((origin, link))
         if reached is None:
-            reached = follow(self.graph, origin, link)
+            cells = self._with_repeats(origin, self._rest) if link == self._first else origin
+            reached = follow(self.graph, cells, link)
+            if link == self._first ^ 1:
+                reached = self._with_repeats(reached, self._rest ^ 1)
             for other in self.peers.equivalents.get(link, ()):
                 more = follow(self.graph, origin, other)
                 if len(without(more, reached).nodes):
                     reached = unite(reached, more) if len(reached.nodes) else more
             self._followed[origin, link] = reached
         return reached
+
+    def _with_repeats(self, origin: Reached, link: int) -> Reached:
+        return unite(origin, self.repeat(origin, link))
 
     def repeat(self, origin: Reached, link: int) -> Reached:
         if (origin, link) not in self._repeated:

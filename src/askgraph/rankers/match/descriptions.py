@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple, TypeAlias
 
 from askgraph.errors import AskGraphError
-from askgraph.graph.schema import Relation, Schema, spell_out
+from askgraph.graph.schema import SUBCLASS_RELATIONS, Relation, Schema, spell_out
 from askgraph.inflection import singular_forms
 from askgraph.text import FUNCTION_WORDS, fold_words
 
@@ -18,6 +18,8 @@ _COMMENT_DISCOUNT = 1.0
 _MAX_COMMENTS = 200
 _ALIAS_DISCOUNT = 0.7
 _MAX_ALIASES = 500
+# What people say for the hierarchies of RDFS and SKOS.
+_USUAL_ALIASES = dict.fromkeys((*SUBCLASS_RELATIONS, "broader"), ("kind of", "type of", "parent"))
 
 
 class Description(NamedTuple):
@@ -42,8 +44,9 @@ def other_descriptions(
         stored = schema.relations[links[-1] >> 1]
         listed = by_name.get(spell_out(stored.id)) or by_name.get(stored.name, ())
         names = [(spell_out(name), 0.0) for name in listed]
-        if len(links) == 1 and has_few_aliases:
-            names += [(name, _ALIAS_DISCOUNT) for name in map(spell_out, stored.aliases) if name]
+        aliases = _USUAL_ALIASES.get(stored.name, ()) + stored.aliases * has_few_aliases
+        if len(links) == 1:
+            names += [(name, _ALIAS_DISCOUNT) for name in map(spell_out, aliases) if name]
         if len(links) == 1 and has_few_comments and (gist := _gist(stored.comment, classes)):
             names += [(gist, _COMMENT_DISCOUNT)] * (gist != relation.name)
         others += [Description(2 * number, replace(relation, name=n), d) for n, d in names]
