@@ -74,7 +74,11 @@ def test_every_form_of_a_name_finds_its_node(names):
     }
 
 
-@given(st.lists(st.lists(st.sampled_from(["http://", "urn:", *"a/#_: ", "%C3%AB"]), max_size=6)))
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["http://", "urn:", "dbo:", *"aA/#_: ", "%C3%AB"]), max_size=6)
+    )
+)
 def test_a_column_of_ids_is_named_as_each_one_is(pieces):
     ids = ["".join(parts) for parts in pieces]
     assert names_from_ids(pl.Series(ids, dtype=pl.String)).to_list() == [*map(name_from_id, ids)]

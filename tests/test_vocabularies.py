@@ -1,5 +1,8 @@
 """The ways in which published graphs name their things and relations."""
 
+import json
+
+import networkx as nx
 import pyoxigraph
 import pytest
 
@@ -156,3 +159,57 @@ NAMED = "source_id,source_name,relation,target_id,target_name\n1,Ada King,works 
 )
 def test_a_table_of_edges_may_describe_their_ends(write, table, question, due):
     assert answers(write("g.csv", table), question) == [due]
+
+
+def lines(*records):
+    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+
+
+def node(number, label, **properties):
+    return {"type": "node", "id": str(number), "labels": [label], "properties": properties}
+
+
+ENDS = {"start": {"id": "0", "labels": ["Person"]}, "end": {"id": "1", "labels": ["Company"]}}
+ITEM = "http://www.wikidata.org/entity/Q"
+EXPORTS = {
+    "apoc.json": lines(
+        node(0, "Person", name="Ada King", id="A-7"),
+        node(1, "Company", name="Tern Yards"),
+        {"type": "relationship", "id": "0", "label": "WORKS_AT", "properties": {"to": 2020}} | ENDS,
+    ),
+    "memory.jsonl": lines(
+        {"type": "entity", "name": "Ada King", "entityType": "person", "observations": ["Tall"]},
+        {"type": "entity", "name": "Tern Yards", "entityType": "company", "observations": []},
+        {"type": "relation", "from": "Ada King", "to": "Tern Yards", "relationType": "works_at"},
+    ),
+    "cytoscape.json": json.dumps(
+        nx.cytoscape_data(nx.DiGraph([("Ada King", "Tern Yards", {"label": "works at"})]))
+    ),
+    "query.csv": f"item,itemLabel,employer,employerLabel\n{ITEM}1,Ada King,{ITEM}2,Tern Yards\n",
+    "prefixed.tsv": "dbr:Ada_King\tdbo:employer\tdbr:Tern_Yards\n",
+    "edges.tsv": "source\tmetaedge\ttarget\nAda King\tworks at\tTern Yards\n",
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_what_other_tools_export(write, name):
+    assert answers(write(name, EXPORTS[name]), "Where does Ada King work?") == ["Tern Yards"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("g.jsonl", lines(node(0, "Person"), [1]), "record 2 is no node and no edge"),
+        ("g.jsonl", lines(node(0, "Person"), {"type": "edge"}), "has no id"),
+        ("g.json", '{"elements": {"nodes": [1]}}', "lists of objects"),
+        ("labels.txt", "Q1\tAda King\nQ2\tOslo\n", "expected a header"),
+    ],
+)
+def test_a_broken_export_is_refused(write, name, content, message):
+    with pytest.raises(askgraph.AskGraphError, match=message):
+        askgraph.load(write(name, content))
+
+
+def test_a_value_that_sorts_things_can_be_counted(write):
+    table = "name,category\nAda King,person\nTern Yards,company\nGull Freight,company\n"
+    assert answers(write("nodes.csv", table), "How many companies are there?") == ["2"]

@@ -14,7 +14,7 @@ from askgraph.graph.name_fields import CERTAIN_ROLES, PERSONAL_ROLES, Role, name
 from askgraph.graph.nodes import FROM_ID
 from askgraph.graph.options import Options, is_listed
 from askgraph.graph.schema import describe_relation, spell_out
-from askgraph.graph.terms import ABSOLUTE_IRI, ENTITY, LITERAL, TAG, name_from_id
+from askgraph.graph.terms import ABSOLUTE_IRI, ENTITY, LITERAL, PREFIXED, TAG, name_from_id
 from askgraph.inflection import abbreviates, singular
 
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -53,7 +53,7 @@ def names_from_ids(ids: pl.Series) -> pl.Series:
     trimmed = given.str.strip_chars_end("/#")
     tail = (
         pl.when(given.str.contains(f"^{ABSOLUTE_IRI}$").not_())
-        .then(given.str.strip_chars_start("#"))
+        .then(given.str.replace(PREFIXED, "$1").str.strip_chars_start("#"))
         .when(given.str.contains("://", literal=True))
         .then(trimmed.str.extract("([^/#]*)$"))
         .otherwise(trimmed.str.extract("([^:]*)$").str.strip_chars_start("#"))

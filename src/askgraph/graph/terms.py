@@ -20,6 +20,8 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 
 ABSOLUTE_IRI = r"(?:[a-z][a-z0-9+.-]*://|urn:|tag:)\S+"
 _ABSOLUTE_IRI = re.compile(ABSOLUTE_IRI)
+# As in "dbo:Sailor", but not "nginx:latest".
+PREFIXED = r"^[a-z]{2,12}:([A-Z][^\s:]*)$"
 # CIDOC CRM numbers its classes and relations, as in "E21_Person".
 _CRM_CODE = r"^[A-Z]{1,2}[0-9]+[a-z]?_"
 
@@ -49,4 +51,6 @@ def name_from_id(identifier: str) -> str:
         name = re.split(r"[/#]" if "://" in name else ":", name.rstrip("/#"))[-1]
         if "cidoc-crm" in identifier:
             name = re.sub(_CRM_CODE, "", name)
+    else:
+        name = re.sub(PREFIXED, r"\1", name)
     return unquote(name.lstrip("#")).replace("_", " ").strip() or identifier

@@ -11,7 +11,7 @@ from askgraph.interpreting.membership import Membership
 from askgraph.interpreting.roles import Role
 from askgraph.linking.classes import OPENERS
 from askgraph.linking.mentions import Mentions
-from askgraph.linking.readings import Reading
+from askgraph.linking.readings import Reading, Span
 from askgraph.linking.segmenting import Group, clue_score
 from askgraph.search.scores import Floats, Form
 
@@ -50,6 +50,11 @@ def _offers_a_choice(words: list[str], groups: Sequence[Group]) -> bool:
     return "or" in words[groups[1].span[1] : groups[2].span[0]]
 
 
+def only_lists(mentions: Mentions, span: Span) -> bool:
+    """As "how many ketches are there" does, whether a ketch is a class or a value."""
+    return _LISTING_WORDS.issuperset(mentions.words[: span[0]] + mentions.words[span[1] :])
+
+
 def how_related(graph: Backend, groups: Sequence[Group], rows: range) -> list[Interpretation]:
     names = [group.options[0] for group in groups]
     branches = [Branch(clue_score(n), n, row, (), Role()) for n, row in zip(names, rows)]
@@ -65,8 +70,7 @@ def whole_class(
 ) -> list[Interpretation]:
     """Where the question names a class and nothing else: "how many moons are there"."""
     for mention in mentions.classes:
-        rest = mentions.words[: mention.span[0]] + mentions.words[mention.span[1] :]
-        if not mention.is_guess and _LISTING_WORDS.issuperset(rest):
+        if not mention.is_guess and only_lists(mentions, mention.span):
             members = membership.of(mention.nodes)
             if read := conclude(graph, Assembled(members, members, None, [mention], ()), [], form):
                 read.signs = {"plain": 2}

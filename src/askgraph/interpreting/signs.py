@@ -8,6 +8,7 @@ from math import expm1, log1p
 
 from askgraph.interpreting.assembly import Assembled
 from askgraph.interpreting.branches import Branch, source_kind
+from askgraph.interpreting.forms import only_lists
 from askgraph.interpreting.interpretation import Interpretation
 from askgraph.interpreting.wording import RelationNames, Wording
 from askgraph.linking.classes import OPENERS
@@ -108,6 +109,8 @@ class SignReader:
                 signs["generations" if is_marked else "same_hop_twice"] = 1
         if assembled.last_link in self._peers.to_truths:
             signs["flag_checked" if form == Form.CHECK else "truth_listed"] = 1
+        if len(hops) == 1 and hops[0] & 1 and self._lists_a_category(groups):
+            signs["plain"] = 0.5
         if self._mentions.repeating:
             signs["repeated"] = any(map(self._can_repeat, branches))
         if self._mentions.classes:
@@ -115,6 +118,12 @@ class SignReader:
         if form == Form.LIST and self._answer_kind(assembled) == "unnamed":
             signs["unnamed"] = 1
         return signs
+
+    def _lists_a_category(self, groups: Sequence[Group]) -> bool:
+        if len(groups) != 1 or groups[0].span[0] != self._mentions.asked:
+            return False
+        is_plural = "derived" in getattr(groups[0].options[0], "clues", ())
+        return is_plural and only_lists(self._mentions, groups[0].span)
 
     def _can_repeat(self, branch: Branch) -> bool:
         links = branch.links(self._schema)

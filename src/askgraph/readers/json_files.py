@@ -19,7 +19,7 @@ from askgraph.readers.files import (
 )
 from askgraph.readers.frames import records_frame
 from askgraph.readers.nested import parse_json
-from askgraph.readers.node_link import read_node_link
+from askgraph.readers.node_link import as_node_link, from_cytoscape, is_element, read_node_link
 from askgraph.readers.rdf import read_rdf_content
 from askgraph.readers.reading import Reading
 from askgraph.readers.remarks import without_remarks
@@ -32,11 +32,14 @@ _LINKED_DATA = {"@context", "@graph", "@id"}
 
 
 def read_json(path: Path, scope: str, reading: Reading) -> Iterator[pl.DataFrame | Sheet]:
-    if format_suffix(path) in (".jsonl", ".ndjson") or _is_dump(path):
+    if format_suffix(path) in (".jsonl", ".ndjson") or _is_in_lines(path):
         first = next(_lines(path), None)
         if is_entity(first):
             reading.note(path, "Wikidata")
             yield from read_wikidata(path, _lines(path), reading.options.language)
+        elif is_element(first):
+            reading.note(path, "a node-link graph")
+            yield from read_node_link(path, as_node_link(path, _lines(path)), reading)
         else:
             yield from _sheets(path, table_name(path), list(_lines(path)))
         return
@@ -54,6 +57,9 @@ def read_json(path: Path, scope: str, reading: Reading) -> Iterator[pl.DataFrame
         yield from read_wikidata(path, items, reading.options.language)
     elif isinstance(data, list):
         yield from _sheets(path, table_name(path), data)
+    elif isinstance(first.get("elements"), dict) and "nodes" in first["elements"]:
+        reading.note(path, "a node-link graph")
+        yield from read_node_link(path, from_cytoscape(first), reading)
     elif "nodes" in first and first.keys() & {"links", "edges"}:
         reading.note(path, "a node-link graph")
         yield from read_node_link(path, data, reading)
@@ -69,11 +75,16 @@ def read_json(path: Path, scope: str, reading: Reading) -> Iterator[pl.DataFrame
             yield from _sheets(path, name, rows)
 
 
-def _is_dump(path: Path) -> bool:
-    """Wikidata's dump is one array, too large to hold, with an entity on each line."""
+def _is_in_lines(path: Path) -> bool:
+    """Wikidata's dump is one array, too large to hold, with an entity on each line.
+
+    APOC's export is JSON Lines, under the name of JSON.
+    """
     with open_bytes(path) as file:
         opening = file.readline(4) + file.readline(MAX_LINE_BYTES)
-    return bool(_DUMP_OPENING.match(opening.decode(errors="replace").replace("\r", "")))
+    return opening.startswith(b'{"type":"node","id"') or bool(
+        _DUMP_OPENING.match(opening.decode(errors="replace").replace("\r", ""))
+    )
 
 
 def _lines(path: Path) -> Iterator[Any]:

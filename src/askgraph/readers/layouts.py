@@ -37,7 +37,9 @@ _END_NAMES = (
 _END_ENDINGS = ("", "id", "name", "entity", "node", "label")
 _ABOUT_AN_END = {"kind": "type", "class": "type", "type": "type", "name": "name", "id": "id"}
 _SURE_RELATION = re.compile(r"(relation|relationship|predicate|pred|rel)(id|name|type|label)?")
-_LIKELY_RELATION = re.compile(r"(edge|link|property|attribute)(id|name|type|label)?|type|label|p|r")
+_LIKELY_RELATION = re.compile(
+    r"((meta)?edge|link|interaction|property|attribute)(id|name|type|label)?|type|label|p|r"
+)
 _NAMES_A_ROW = re.compile(r"(.+ )?(id|name|title|code|key)")
 _SPELLED_AS_RELATION = re.compile(
     r"[a-z]+[A-Z_]\w*|[A-Z]+_[A-Z_]+|P[0-9]+|_\w+|/\S+|[a-z]+:\S+|<\S+>"

@@ -1,6 +1,6 @@
 """Property graphs given as nodes and edges: GraphML, node-link JSON and NetworkX."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -18,17 +18,20 @@ from askgraph.readers.reading import Reading
 
 Node = tuple[Any, Mapping[Any, Any]]
 Edge = tuple[Any, Any, Mapping[Any, Any]]
-_CLASS_FIELDS = ("labelv", "labels", "~label")
+_CLASS_FIELDS = ("labelv", "labels", "~label", "entitytype")
 _RELATION_FIELDS = (
     "labele",
     "relation",
     "relationship",
+    "relationtype",
     "predicate",
     "~label",
     "label",
     "type",
     "rel",
 )
+_NODE_TYPES, _EDGE_TYPES = ("node", "entity"), ("relationship", "relation", "edge")
+_ENDS = ("source", "target", "from", "to", "key")
 _UNNAMED_RELATION = "links to"
 
 
@@ -101,6 +104,45 @@ def read_node_link(path: Path, data: dict[str, Any], reading: Reading) -> Iterat
         edges.append((*ends, _with_key(edge.pop("key", None), edge)))
     is_directed = data.get("directed") is not False
     return read_nodes_and_edges(str(path), nodes, edges, is_directed, reading)
+
+
+def is_element(record: Any) -> bool:
+    """A line of a file that mixes nodes and edges, as APOC's JSON does."""
+    if not isinstance(record, dict):
+        return False
+    is_node = record.get("type") in _NODE_TYPES and record.keys() & {"labels", "entityType"}
+    return bool(
+        is_node or (record.get("type") in _EDGE_TYPES and record.keys() & {"start", "from"})
+    )
+
+
+def as_node_link(path: Path, records: Iterable[Any]) -> dict[str, Any]:
+    nodes, edges = [], []
+    for number, record in enumerate(records, 1):
+        kind = record.pop("type", None) if isinstance(record, dict) else None
+        if kind not in _NODE_TYPES + _EDGE_TYPES:
+            raise AskGraphError(f'{path}: the "type" of record {number} is no node and no edge')
+        inner = record.pop("properties", None)
+        inner = inner if isinstance(inner, dict) else {}
+        # A property does not give way to the file's own field of that name.
+        fields = {f"own {k}" if k in record or k in _ENDS else k: v for k, v in inner.items()}
+        if kind in _NODE_TYPES:
+            nodes.append({"id": record.get("name"), **record, **fields})
+            continue
+        for end, name in (("start", "source"), ("end", "target")):
+            if isinstance(record.get(end), dict):
+                record[name] = record.pop(end).get("id")
+        edges.append(record | fields)
+    return {"nodes": nodes, "links": edges}
+
+
+def from_cytoscape(data: dict[str, Any]) -> dict[str, Any]:
+    def items(kind: str) -> Any:
+        listed = data["elements"].get(kind, [])
+        is_wrapped = isinstance(listed, list) and all(isinstance(item, dict) for item in listed)
+        return [item.get("data") for item in listed] if is_wrapped else None
+
+    return {"nodes": items("nodes"), "links": items("edges"), "directed": data.get("directed")}
 
 
 def read_graphml(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:

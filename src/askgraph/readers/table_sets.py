@@ -8,6 +8,7 @@ import polars as pl
 
 from askgraph.errors import AskGraphError
 from askgraph.graph.schema import spell_out
+from askgraph.graph.terms import ABSOLUTE_IRI
 from askgraph.inflection import singular
 from askgraph.readers.cells import value_share
 from askgraph.readers.dates import ANY_DATE
@@ -38,7 +39,23 @@ def _table(sheet: Sheet, reading: Reading) -> Table:
     if not (sheet.has_header or reading.options.layout) and _is_data(header, rows):
         cause = "expected a header that names the columns, or a head, a relation and a tail"
         raise line_error(sheet.where, line, f"{cause}, but found {', '.join(header)[:80]!r}")
-    return Table(sheet.where, _undated(sheet.name, rows) or "table", rows, sheet.separator)
+    return Table(
+        sheet.where, _undated(sheet.name, rows) or "table", _by_labels(rows), sheet.separator
+    )
+
+
+def _by_labels(rows: pl.DataFrame) -> pl.DataFrame:
+    """A query service gives each thing as two columns, such as "port" and "portLabel"."""
+    names = {}
+    for cells in rows:
+        label = f"{cells.name}Label"
+        if label in rows.columns and cells.str.contains(f"^{ABSOLUTE_IRI}$").all():
+            is_first = cells.name == rows.columns[0]
+            names[cells.name], names[label] = (
+                ("id", "name") if is_first else (f"{cells.name} uri", cells.name)
+            )
+    clashes = set(names.values()) & (set(rows.columns) - names.keys())
+    return rows if clashes else rows.rename(names)
 
 
 def _undated(name: str, rows: pl.DataFrame) -> str:
@@ -58,6 +75,9 @@ def _is_data(header: list[str], rows: pl.DataFrame) -> bool:
     # In a bare list of edges, each end is likely to be in the other column too.
     is_pair = rows.width == 2 and any(cell in column for cell in header for column in rows)
     is_alike = any(c.name in c or (value_share(c) and _is_like(c.name, c)) for c in rows)
+    # An id such as "Q7" does not head a column of others.
+    serial = re.fullmatch(r"([A-Za-z_]+)[0-9]+", header[0])
+    is_alike |= bool(serial and rows.to_series().str.contains(f"^{serial[1]}[0-9]+$").all())
     return is_pair or is_alike or header[0].endswith("?") or value_share(pl.Series(header[:1])) > 0
 
 
