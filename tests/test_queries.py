@@ -14,11 +14,12 @@ from askgraph.graph.terms import BASE, BLANK, ENTITY, literal
 from askgraph.search import query as steps
 from askgraph.search.beam import Beam, Start, search
 from askgraph.search.execution import execute, summarise
+from askgraph.search.peers import Peers
 from askgraph.search.query import Anchor, Comparison, Follow, Measure, Summary
 from askgraph.search.scores import MAX_HOPS, SLOTS, HopScores, slot
 from askgraph.search.sparql import to_sparql, write_term
 from askgraph.search.tracing import trace
-from askgraph.search.walker import Peers, Walker
+from askgraph.search.walker import Walker
 from askgraph.search.wording import in_words
 from askgraph.training.match.supervision import ChainFinder
 

@@ -119,6 +119,7 @@ def test_standard_vocabularies(write, facts, question, due):
 
 PAPERS = """
 :Tides :authors (:Ada :Alan :Mira) ; :year 1999 . :Currents :authors (:Mira :Tom) ; :year 2004 .
+:Tom <http://www.w3.org/2002/07/owl#sameAs> :p77 . :p77 :birthPlace :Bergen .
 """
 
 
@@ -128,9 +129,11 @@ PAPERS = """
         ("Who are the authors of Tides?", {"Ada", "Alan", "Mira"}),
         ("Who is the first author of Tides?", {"Ada"}),
         ("What is Mira an author of?", {"Tides", "Currents"}),
+        ("Where was Tom born?", {"Bergen"}),
+        ("Where were the authors of Currents born?", {"Bergen"}),
     ],
 )
-def test_an_rdf_list_gives_all_its_items(write, question, due):
+def test_lists_and_identities_are_seen_through(write, question, due):
     path = write("g.ttl", VOCABULARIES + PAPERS)
     result = askgraph.load(path).ask(question)
     assert {answer.label for answer in result.answers} == due

@@ -9,9 +9,9 @@ from askgraph.linking.quantities import Quantity
 from askgraph.linking.readings import Reading
 from askgraph.linking.units import convert
 from askgraph.search.execution import keep_best, keep_passing
+from askgraph.search.peers import Peers
 from askgraph.search.query import Anchor, Comparison, Measure, Operator
 from askgraph.search.reached import Reached, without
-from askgraph.search.walker import Peers
 
 _MILLION = 1e6
 _OPERATORS: dict[tuple[bool, bool], Operator] = {

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from askgraph.interpreting.branches import Branch, source_kind
+from askgraph.search.peers import Peers
 from askgraph.search.scores import MAX_HOPS
-from askgraph.search.walker import Peers, Walker
+from askgraph.search.walker import Walker
 
 _INSIDE = re.compile(
     r"(is |lies )?(in|within|inside)|(is )?part of|(located|contained|situated|based) (in|within).*"

@@ -34,9 +34,10 @@ from askgraph.linking.readings import overlap
 from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown
 from askgraph.rankers.match.inputs import mark_row
 from askgraph.search.beam import Beam
+from askgraph.search.peers import Peers
 from askgraph.search.reached import intersect, without
 from askgraph.search.scores import Chain, Form, HopScores
-from askgraph.search.walker import Peers, Walker
+from askgraph.search.walker import Walker
 
 _COMBINATIONS_TRIED = 12
 _BRANCHES_COMBINED = (0, 0, 10, 6, 4)

@@ -16,8 +16,8 @@ from askgraph.linking.cues import Extreme
 from askgraph.linking.mentions import Mentions
 from askgraph.linking.readings import Reading, overlap
 from askgraph.linking.segmenting import Group, Unknown
+from askgraph.search.peers import Peers
 from askgraph.search.scores import Form
-from askgraph.search.walker import Peers
 
 _SHARING = re.compile("same|other|also|else|too$|shar|together|along|with$|fellow|co|.*mate|like")
 _NAMING = OPENERS | {"stand", "stands", "mean", "means", "refer", "refers", "short", "called"}
