@@ -40,7 +40,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder that holds the data sets")
     parser.add_argument("--out", type=Path, default=SHIPPED_MODEL)
     parser.add_argument("--work", type=Path, default=Path("build/recipe"), help="for checkpoints")
-    parser.add_argument("--episodes", type=int, default=24000)
+    parser.add_argument("--episodes", type=int, default=30000)
     parser.add_argument("--layers", type=int, default=ENCODER.layers, choices=range(7))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=Path, help="a model of this recipe and seed to go on from")

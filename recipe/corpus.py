@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from random import Random
 
@@ -12,16 +13,19 @@ from recipe.composing import Composer
 from recipe.domain import read_written_domains
 from recipe.episodes import Episode
 from recipe.examples import episode_batches
+from recipe.glossary import read_glossary
 from recipe.grammar import enrich, roles
-from recipe.public_sets import PERSON, PLACE, read_freebase, read_wikidata
+from recipe.lookalikes import Lookalikes
+from recipe.public_sets import PERSON, PLACE, read_definitions, read_freebase, read_wikidata
 from recipe.verbs import role_wording, verb_kinds, verb_wordings
 
 HELD_OUT = ("insurance", "wildlife", "museums_art", "railways", "conferences")
 _SOURCE_WEIGHTS = {
-    "written": 0.55,
-    "freebase": 0.29,
-    "wikidata": 0.05,
-    "verbs": 0.07,
+    "written": 0.49,
+    "glossary": 0.11,
+    "freebase": 0.28,
+    "wikidata": 0.03,
+    "verbs": 0.05,
     "roles": 0.04,
 }
 _ROLE_LENGTHS = (0.1, 0.45, 0.45)
@@ -34,6 +38,9 @@ class Corpus:
         written = [enrich(domain) for domain in read_written_domains()]
         self.written = [domain for domain in written if domain.name not in HELD_OUT]
         self.held_out = [domain for domain in written if domain.name in HELD_OUT]
+        self.glossary = list(map(enrich, read_glossary()))
+        self._lookalikes = cache(lambda vectoriser: Lookalikes(self.glossary, vectoriser.phrase))
+        self.definitions = read_definitions(folder)
         self.freebase = enrich(read_freebase(folder))
         self.wikidata = read_wikidata(folder)
         self._verb_kinds = verb_kinds(self.freebase.kinds[PLACE].names)
@@ -65,12 +72,13 @@ class Corpus:
         random = Random(f"{seed}/{number}")
         source = random.choices(*zip(*_SOURCE_WEIGHTS.items()))[0]
         strangers = self.strangers if with_strangers else None
-        if source == "written":
-            sizes = [len(domain.relations) for domain in self.written]
+        if domains := {"written": self.written, "glossary": self.glossary}.get(source):
+            sizes = [len(domain.relations) for domain in domains]
             chosen = random.choices(range(len(sizes)), sizes)[0]
-            return self.written_batches(
-                self.written[chosen], vectorisers[chosen % 2], random, strangers
-            )
+            domain, vectoriser = domains[chosen], vectorisers[chosen % 2]
+            schema = self._lookalikes(vectoriser).added_to(domain.kinds, domain.relations, random)
+            domain = replace(domain, kinds=schema[0], relations=schema[1])
+            return self.written_batches(domain, vectoriser, random, strangers)
         if source == "roles":
             episode = self._roles_episode(random)
             composer = Composer(episode, random, [], strangers, lengths=_ROLE_LENGTHS)

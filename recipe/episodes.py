@@ -7,6 +7,7 @@ from itertools import product
 
 from askgraph.graph.schema import End, Relation, spell_out
 from recipe.annotation import end_kind
+from recipe.counters import COUNTER, COUNTER_KIND, counter_wording
 from recipe.domain import Kind, Wording
 from recipe.flags import FLAGS
 
@@ -41,6 +42,7 @@ _HOUSEKEEPING = {
 }
 _TRUTHS = (("true", "false"), ("true", "false"), ("yes", "no"), ("Y", "N"), ("true",))
 _FLAG_COUNTS = (0, 0, 1, 2, 3)
+_COUNTER_SHARE = 0.2
 _UNIT_ENDINGS = ("m", "km", "kg", "usd", "eur", "pct", "total", "count", "min", "value", "num")
 # Of the relations that people ask about, the graph lacks some.
 _MISSING_SHARES = (0, 0, 0.05, 0.1, 0.3)
@@ -98,6 +100,10 @@ class Episode:
             self.kinds[name] = Kind(["flag"], ["flags"], "what", [flag.word])
             self.wordings.append(Wording(random.choice(owners), name, flag.names))
 
+        if owners and random.random() < _COUNTER_SHARE:
+            owner, self.kinds[COUNTER] = random.choice(owners), COUNTER_KIND
+            self.wordings.append(counter_wording(owner, kinds[owner], random))
+
         self.relations = []
         self._numbers = {}
         self._reuses_names = random.random() < 0.5
@@ -122,7 +128,7 @@ class Episode:
             name: own[name]
             + own[kind.parent]
             + own[ANYTHING] * (name in used and not kind.is_value)
-            for name in [*used, CLASS, ANYTHING, *_HOUSEKEEPING, *self.flags]
+            for name in [*used, CLASS, ANYTHING, COUNTER, *_HOUSEKEEPING, *self.flags]
             if (kind := self.kinds.get(name))
         }
 

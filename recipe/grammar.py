@@ -41,47 +41,6 @@ ASKING = {
         "can you name {}",
     ],
 }
-# Words that change nothing, before and after a question.
-COURTESIES = [
-    "please",
-    "can you tell me",
-    "do you know",
-    "i want to know",
-    "could you say",
-    "hi,",
-    "hey",
-    "ok so",
-    "sorry,",
-    "remind me",
-    "i forget,",
-    "i was wondering",
-    "any idea",
-    "out of interest,",
-    "quick question:",
-    "help me out,",
-    "now",
-    "also,",
-]
-AFTERTHOUGHTS = [
-    "please",
-    "again",
-    "exactly",
-    "currently",
-    "right now",
-    "today",
-    "these days",
-    "actually",
-    "roughly",
-    "officially",
-    "usually",
-    "thanks",
-    "if you know",
-    "by the way",
-    "at present",
-    "according to the data",
-    "in the records",
-    "on file",
-]
 OPENERS = ("", "which", "what", "how many", "list", "show", "all", "any")
 ASKS_HOW_MANY = re.compile(r"\bhow many\b")
 BY_KIND = [

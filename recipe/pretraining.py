@@ -33,7 +33,8 @@ def held_out_accuracy(network, batches):
 def pretrain(corpus, vectorisers, episodes, seed, checkpoint, start=None):
     """First learn to read. Then, in the last part, also to decline near misses.
 
-    A `start` network can read already, and goes on at a gentler rate.
+    A `start` network can read already. It goes on at a gentler rate, and keeps half of its old
+    weights, so that it learns what is new without forgetting.
     """
     random = Random(0)
     held_out = [
@@ -46,6 +47,7 @@ def pretrain(corpus, vectorisers, episodes, seed, checkpoint, start=None):
     network = start or MatchNetwork(*(inputs.shape[2] for inputs in held_out[0].inputs[:2]))
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    started_with = [weights.detach().clone() for weights in network.parameters()]
     both = torch.nn.ModuleList([network, average])
     first = resume(checkpoint, both, optimiser)
 
@@ -74,4 +76,6 @@ def pretrain(corpus, vectorisers, episodes, seed, checkpoint, start=None):
                 flush=True,
             )
             losses = []
+    for weights, old in zip(average.module.parameters(), started_with if start else ()):
+        weights.data.lerp_(old, 0.5)
     return average.module

@@ -30,6 +30,18 @@ def _wikidata_properties(folder):
     return properties
 
 
+def read_definitions(folder):
+    """Wikidata's plainly named properties, each as its label and its description."""
+    rows = map(json.loads, _lines(folder / "wikidata_properties.jsonl.gz"))
+    return [
+        ([row["label"]], [row["description"]])
+        for row in rows
+        if row["datatype"] != "external-id"
+        and row.get("description")
+        and re.fullmatch(r"([a-z]+ ?){1,3}", row["label"])
+    ]
+
+
 def _wikidata_names(folder, questions):
     """Wikidata's names for Freebase relations, through the questions that both editions hold."""
     relation_of = {spell_out(row["question"]): row["relation"] for row in questions}

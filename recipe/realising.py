@@ -1,17 +1,22 @@
 """From an annotated question to words, with names filled in and the mentions found."""
 
 import itertools
+import re
 from dataclasses import dataclass, replace
 
 from askgraph.linking.cues import Absence, Bound, Extreme, find_cues
+from askgraph.linking.numbered import ORDINALS
 from askgraph.search.scores import Form, Trait
 from askgraph.text import split_words
 from askgraph.training.match.examples import UNKNOWN
-from recipe import grammar
+from recipe import asides, grammar
 from recipe.annotation import COMPARISONS, EXTREMES, Slot
 
 _MAX_WORDS = 30
 _MAX_NAME_WORDS = 10
+_PERSONAL = (("he", "his"), ("she", "her"), ("they", "their"), ("them", "their"))
+# Nothing; the articles; or all that a search box does without.
+_LEFT_OUT = ("$", r"\b(the|an?) ", r"^(what|who)( is| are| was|'s) |\b(the|an?) |'s\b")
 _FORMS = {form.name.lower(): form for form in Form}
 
 
@@ -49,12 +54,15 @@ class Realised:
 def realise(question, episode, random):
     """None where the question is too long, or a cue is not one that the product finds."""
     slots = _last_name_stays(question)
-    text, mentions = "", []
-    if random.random() < 0.05:
-        text = f"{random.choice(grammar.COURTESIES)} "
-    for part in question.parts:
+    text, mentions, parts = "", [], question.parts
+    if (draw := random.random()) < 0.07:
+        text = f"{random.choice(asides.COURTESIES if draw < 0.04 else asides.REASONS)} "
+    elif draw < 0.1 and len(slots) == 1 and not (slots[0].role or slots[0].text):
+        parts = _introduced(parts, episode.kinds[slots[0].kind], random)
+    left_out = random.choices(_LEFT_OUT, (91, 5, 4))[0]
+    for part in parts:
         if isinstance(part, str):
-            text += episode.reword(part)
+            text += re.sub(left_out, "", episode.reword(part))
             continue
         slot = slots[len(mentions)]
         before, name, after = "", slot.text, ""
@@ -71,8 +79,8 @@ def realise(question, episode, random):
             return None
         mentions.append(Mention(slot, span, None if question.form == "none" else slot.steps))
         text += after
-    if random.random() < 0.04:
-        text += f" {random.choice(grammar.AFTERTHOUGHTS)}"
+    if random.random() < 0.05:
+        text += f" {random.choice(asides.AFTERTHOUGHTS)}"
 
     words = split_words(text)
     folded = [word.lower() for word in words]
@@ -83,6 +91,17 @@ def realise(question, episode, random):
     if form == Form.LIST and grammar.ASKS_HOW_MANY.search(text):
         form = Form.COUNT
     return Realised(folded if random.random() < 0.55 else words, mentions, int(form))
+
+
+def _introduced(parts, kind, random):
+    """With the name moved to the front, and a pronoun where it stood."""
+    opening, slot, closing = parts
+    if kind.is_value or kind.is_category or opening.endswith(("the ", " a ")):
+        return parts
+    plain, possessive = random.choice(_PERSONAL) if kind.wh == "who" else ("it", "its")
+    rest = possessive + closing[2:] if closing.startswith("'s") else plain + closing
+    before, after = random.choice(asides.INTRODUCTIONS).split("{}")
+    return [before, slot, f"{after} {opening}{rest}"]
 
 
 def _last_name_stays(question):
@@ -104,6 +123,10 @@ def _dress(name, episode, random, has_article):
         at = random.randrange(1, len(text) - 2)
         text = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
     noun, the = random.choice(kind.nouns), "" if has_article else "the "
+    if kind.wh == "what" and random.random() < 0.04:  # known only by its number
+        number = str(random.randint(1, random.choice((12, 40, 99999))))
+        numbered = [("", f"{noun} {number}", ""), (f"{noun} ", number, "")]
+        return random.choice([*numbered, (the, f"{random.choice(ORDINALS[1:12])} {noun}", "")])
     options = [
         ("", text, ""),
         (f"{the}{noun} ", text, ""),

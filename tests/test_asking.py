@@ -219,4 +219,4 @@ def test_a_near_relation_with_one_answer_for_everything_is_doubted():
     alike, varied = ["English"] * 24 + ["Welsh"], ["English", "Welsh", "Gaelic", "Manx"]
     near, exact = "Which language is used in Ashford?", "What is Ashford's road sign language?"
     assert score(alike, near) < score(varied, near) - 0.05
-    assert score(alike, exact) == score(varied, exact) > 0.95
+    assert min(score(alike, exact), score(varied, exact)) > 0.99

@@ -10,15 +10,19 @@ from askgraph import Question
 
 FIRST_NAMES = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy", "Jo")
 PEOPLE = [" ".join(name) for name in product(FIRST_NAMES, ("Holm", "Lind", "Berg", "Dahl"))]
-ROLES = {
-    role: dict(zip(PEOPLE, Random(role).sample(PEOPLE, len(PEOPLE))))
-    for role in ("mentor", "deputy", "landlord")
+ROLES, NEAR_ROLES = ("mentor", "deputy", "landlord"), ("guardian", "ward", "heir")
+HOLDERS = {
+    role: dict(zip(PEOPLE, Random(role).sample(PEOPLE, len(PEOPLE)))) for role in ROLES + NEAR_ROLES
 }
+
+
+def graph_of(roles):
+    return askgraph.load([(a, role, b) for role in roles for a, b in HOLDERS[role].items()])
 
 
 @pytest.fixture(scope="module")
 def people():
-    return askgraph.load([(a, role, b) for role in ROLES for a, b in ROLES[role].items()])
+    return graph_of(ROLES)
 
 
 def questions(frame, chains):
@@ -26,7 +30,7 @@ def questions(frame, chains):
     for roles, start in product(chains, PEOPLE[:3]):
         end = start
         for role in roles:
-            end = ROLES[role][end]
+            end = HOLDERS[role][end]
         yield Question(frame.format(*roles, name=start), answers=[end])
 
 
@@ -37,6 +41,7 @@ def questions(frame, chains):
         "Who is the {1} of {name}'s {0}?",
         "Who is the {1} of the {0} of {name}?",
         "Who is the {2} of the {1} of {name}'s {0}?",
+        "Who is the {2} of {name}'s {0}'s {1}?",
     ],
 )
 def test_possessives_are_taken_before_the_phrases_round_them(people, frame):
@@ -44,8 +49,9 @@ def test_possessives_are_taken_before_the_phrases_round_them(people, frame):
     assert people.evaluate(asked)["all"]["correct"] >= 90
 
 
-def test_adapting_helps_with_the_longest_chains(people, tmp_path):
+def test_adapting_helps_with_long_chains_of_near_relations(tmp_path):
     frames = ("Who is the {2} of {name}'s {0}'s {1}?", "What is {name}'s {0}'s {1}'s {2}?")
-    asked = [q for frame in frames for q in questions(frame, product(ROLES, repeat=3))]
+    asked = [q for frame in frames for q in questions(frame, product(NEAR_ROLES, repeat=3))]
+    people = graph_of(NEAR_ROLES)
     adapted = people.train(None, tmp_path / "model")
     assert adapted.evaluate(asked)["all"]["correct"] > people.evaluate(asked)["all"]["correct"]

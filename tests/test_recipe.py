@@ -10,9 +10,11 @@ from recipe.calibration import calibrate
 from recipe.composing import Composer
 from recipe.corpus import HELD_OUT, read_benchmark_questions
 from recipe.domain import Kind, Wording, read_written_domains
-from recipe.episodes import Episode
+from recipe.episodes import ANYTHING, Episode
 from recipe.examples import episode_batches
+from recipe.glossary import read_glossary
 from recipe.grammar import as_phrase, enrich
+from recipe.lookalikes import Lookalikes
 from recipe.pretraining import held_out_accuracy
 from recipe.realising import realise
 
@@ -20,9 +22,11 @@ DOMAINS = {domain.name: enrich(domain) for domain in read_written_domains()}
 
 
 def test_composed_questions_follow_the_schema():
-    random = Random(0)
-    for domain in DOMAINS.values():
-        episode = Episode(random, domain.kinds, domain.relations, ["Spare Name"])
+    random, glossary = Random(0), list(map(enrich, read_glossary()))
+    lookalikes = Lookalikes(glossary, Model.load().vectoriser().phrase)
+    for domain in (*DOMAINS.values(), *glossary):
+        schema = lookalikes.added_to(domain.kinds, domain.relations, random)
+        episode = Episode(random, *schema, ["Spare Name"])
         composer = Composer(episode, random, domain.questions, None)
         for question in filter(
             None, (realise(composer.compose(), episode, random) for _ in range(60))
@@ -31,7 +35,7 @@ def test_composed_questions_follow_the_schema():
                 assert mention.span is None or question.words[slice(*mention.span)]
                 kind = mention.slot.kind
                 for step in mention.steps or ():
-                    assert step in episode.steps_from[kind], question.words
+                    assert kind == ANYTHING or step in episode.steps_from[kind], question.words
                     kind = episode.target(step)
 
 

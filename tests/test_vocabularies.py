@@ -58,9 +58,9 @@ def test_a_bare_property_id_is_wikidatas_only_among_its_items(write, thing, name
 
 def test_a_relations_aliases_are_understood(write):
     graph = PREFIXES.format(site=WIKIDATA) + ITEMS + 'wd:P9001 rdfs:label "zv-4"@en .\n'
-    question = "What is Ada King's favourite boat?"
+    question = "Who is Ada King's godmother?"
     assert answers(write("plain.ttl", graph), question) != ["Tern"]
-    alias = 'wd:P9001 skos:altLabel "favourite boat"@en, "Lieblingsboot"@de .'
+    alias = 'wd:P9001 skos:altLabel "godmother"@en, "Patin"@de .'
     assert answers(write("aliased.ttl", graph + alias), question) == ["Tern"]
 
 

@@ -59,8 +59,8 @@ def unabridged(word: str) -> list[str]:
 def split_compound(word: str, rank: Callable[[str], int | None]) -> tuple[str, ...]:
     """Into the fewest words, and then the commonest. `rank` is low for a common word.
 
-    >>> split_compound("unitprice", {"unit": 1, "price": 2, "rice": 3}.get)
-    ('unit', 'price')
+    >>> split_compound("seatprice", {"seat": 1, "price": 2, "rice": 3}.get)
+    ('seat', 'price')
     """
     best: dict[int, tuple[int, int, tuple[str, ...]]] = {0: (0, 0, ())}
     if len(word) in _COMPOUND_LETTERS and word.isalpha():
