@@ -387,3 +387,9 @@ def test_a_table_is_named_without_its_housekeeping_and_keyed_by_its_numbers(fact
         ("2", "round number", "2"),
         ("Ada", "round", "2"),
     }
+
+
+def test_a_link_prefers_a_table_to_its_raw_copy(facts):
+    orders, items = "id,total\n1,5\n2,7\n", "name,order_id\nRope,1\n"
+    found = facts(orders=orders, orders_raw="id,total,note\n1,50,a\n2,70,b\n", items=items)
+    assert ("Rope", "order", "orders/1") in found

@@ -178,7 +178,7 @@ EXPORTS = {
     "apoc.json": lines(
         node(0, "Person", name="Ada King", id="A-7"),
         node(1, "Company", name="Tern Yards"),
-        {"type": "relationship", "id": "0", "label": "WORKS_AT", "properties": {"to": 2020}} | ENDS,
+        {"type": "relationship", "label": "WORKS_AT", "properties": {"relation": "x"}} | ENDS,
     ),
     "memory.jsonl": lines(
         {"type": "entity", "name": "Ada King", "entityType": "person", "observations": ["Tall"]},

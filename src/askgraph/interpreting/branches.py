@@ -21,6 +21,7 @@ from askgraph.search.walker import SchemaWalker, Walker
 _INTO_CLASS = 3
 _MEMBERS_SAMPLED = 200
 _LAST_SLOTS = [slot(length, length - 1) for length in range(1, MAX_HOPS + 1)]
+# SKOS has relations of these names, so they need not compare.
 _SKOS = frozenset(("broader", "narrower"))
 _VACANT_MARGIN = 2.0
 # A number that the graph holds as a node is first taken as that node.

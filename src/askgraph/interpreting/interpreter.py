@@ -30,7 +30,7 @@ from askgraph.interpreting.signs import SignReader
 from askgraph.interpreting.wording import RelationNames, Wording
 from askgraph.linking.linker import Linker
 from askgraph.linking.mentions import Mentions
-from askgraph.linking.readings import overlap
+from askgraph.linking.readings import Reading, overlap
 from askgraph.linking.segmenting import Group, Segmentation, Segmented, Unknown
 from askgraph.rankers.match.inputs import mark_row
 from askgraph.search.beam import Beam
@@ -308,10 +308,7 @@ def _repeats_itself(branches: Sequence[Branch]) -> bool:
     named = [(branch.anchor, branch.chain) for branch in branches if branch.anchor is not None]
     spans = [branch.mention.span for branch in branches if branch.mention]
     tops = (getattr(branch.mention, "top_span", None) for branch in branches)
-    parts = [
-        b.mention.span
-        for b in branches
-        if "nested" in getattr(b.mention, "clues", ()) and b.mention
-    ]
+    names = [branch.mention for branch in branches if isinstance(branch.mention, Reading)]
+    parts = [name.span for name in names if "nested" in name.clues]
     is_split = any(first[1] == second[0] for first, second in pairwise(parts))
     return len(set(named)) < len(named) or is_split or any(span in spans for span in tops)

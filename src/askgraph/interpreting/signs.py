@@ -122,8 +122,9 @@ class SignReader:
     def _lists_a_category(self, groups: Sequence[Group]) -> bool:
         if len(groups) != 1 or groups[0].span[0] != self._mentions.asked:
             return False
-        is_plural = "derived" in getattr(groups[0].options[0], "clues", ())
-        return is_plural and only_lists(self._mentions, groups[0].span)
+        name = groups[0].options[0]
+        is_plural = isinstance(name, Reading) and "derived" in name.clues
+        return is_plural and only_lists(self._mentions, name.span)
 
     def _can_repeat(self, branch: Branch) -> bool:
         links = branch.links(self._schema)

@@ -67,9 +67,8 @@ class RelationNames:
         self._meanings = np.array(list(map(meaning, self._vocabulary)))
         self._by_form: dict[str, set[str]] = {}
         for word in frozenset().union(*self.words):
-            for form in word_family(word).union(
-                *(word_family(unabridged(p)[-1]) for p in parts(word))
-            ):
+            meant = (word, *(unabridged(part)[-1] for part in parts(word)))
+            for form in frozenset().union(*map(word_family, meant)):
                 self._by_form.setdefault(form, set()).add(word)
         # The things that a relation called "brand" points to are brands.
         self.links_from: dict[str, list[int]] = {}

@@ -31,7 +31,7 @@ _RELATION_FIELDS = (
     "rel",
 )
 _NODE_TYPES, _EDGE_TYPES = ("node", "entity"), ("relationship", "relation", "edge")
-_ENDS = ("source", "target", "from", "to", "key")
+_EDGE_FIELDS = ("source", "target", "from", "to", "key", *_RELATION_FIELDS)
 _UNNAMED_RELATION = "links to"
 
 
@@ -110,10 +110,10 @@ def is_element(record: Any) -> bool:
     """A line of a file that mixes nodes and edges, as APOC's JSON does."""
     if not isinstance(record, dict):
         return False
-    is_node = record.get("type") in _NODE_TYPES and record.keys() & {"labels", "entityType"}
-    return bool(
-        is_node or (record.get("type") in _EDGE_TYPES and record.keys() & {"start", "from"})
-    )
+    if record.get("type") in _NODE_TYPES:
+        return "labels" in record or "entityType" in record
+    has_ends = isinstance(record.get("start"), dict) or "relationType" in record
+    return has_ends and record.get("type") in _EDGE_TYPES
 
 
 def as_node_link(path: Path, records: Iterable[Any]) -> dict[str, Any]:
@@ -124,8 +124,9 @@ def as_node_link(path: Path, records: Iterable[Any]) -> dict[str, Any]:
             raise AskGraphError(f'{path}: the "type" of record {number} is no node and no edge')
         inner = record.pop("properties", None)
         inner = inner if isinstance(inner, dict) else {}
-        # A property does not give way to the file's own field of that name.
-        fields = {f"own {k}" if k in record or k in _ENDS else k: v for k, v in inner.items()}
+        # A property must not be taken for the file's own field of that name.
+        taken = {*record, *(_EDGE_FIELDS if kind in _EDGE_TYPES else ())}
+        fields = {f"own {k}" if k.lower() in taken else k: v for k, v in inner.items()}
         if kind in _NODE_TYPES:
             nodes.append({"id": record.get("name"), **record, **fields})
             continue

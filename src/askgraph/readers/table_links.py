@@ -42,6 +42,7 @@ class _Match(NamedTuple):
     is_named: bool
     covered: float
     is_key: bool
+    is_plain: bool  # "orders", rather than "orders_raw"
     table: str
     column: str
     mark: str | None
@@ -125,7 +126,8 @@ def _matches(
         is_its_class = bool(other.cls and re.search(ending, about))
         is_named = is_its_class or (is_its_key and not re.fullmatch(GENERAL_COLUMN, words))
         if shares[mark]:
-            yield _Match(is_named, shares[mark], handle == other.key, name, handle, mark)
+            is_plain = other.cls == singular(spell_out(name))
+            yield _Match(is_named, shares[mark], handle == other.key, is_plain, name, handle, mark)
 
 
 def _believable(
