@@ -25,7 +25,10 @@ def choose_threshold(
     outcomes: Sequence[Outcome],
     wrong_cost: float = _WRONG_ANSWER_COST,
 ) -> float:
-    """The one with the best F1, less a cost for each wrong answer; the strictest among equals."""
+    """The one with the best F1, less a cost for each wrong answer.
+
+    Among equals it is the strictest, unless wrong answers cost nothing.
+    """
 
     def worth(question: Question, outcome: Outcome) -> float:
         metrics = measure(question.answers or (), outcome)
@@ -38,7 +41,10 @@ def choose_threshold(
     ]
     lowest = _LOWEST_UNTESTED if all(question.answers for question in questions) else 0.0
     cuts = [cut for cut in _QUERY_THRESHOLDS if cut >= lowest]
-    return max(cuts, key=lambda cut: sum(gain for top, gain in gains if top >= cut))
+    return max(
+        cuts if wrong_cost else cuts[::-1],
+        key=lambda cut: sum(gain for top, gain in gains if top >= cut),
+    )
 
 
 def choose_entity_threshold(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> float:

@@ -21,8 +21,10 @@ from askgraph.search.scores import Floats
 from askgraph.text import FUNCTION_WORDS, fold_words
 
 _WEIGHT = 8.0
-_TOPIC_SHARE = 0.4
-_DETOUR = 0.17
+_TOPIC_SHARE, _BARE_SHARE, _KIND_SHARE = 0.27, 0.4, 0.8
+_DETOUR = 0.5
+# An answer is more often the value of a fact than its subject.
+_BACKWARD = 0.13
 _SUREST = 0.9999
 # One that is further behind the best cannot win, and is not read.
 _CONTENDER_SHARE = 0.001
@@ -52,7 +54,7 @@ class Plausibility:
         asking = [self._meaning(word) for word in words if word not in FUNCTION_WORDS]
         question, bare = self._sentence(searched.question), self._sentence(" ".join(words))
         # A name is like the question in part just because it is like the topic.
-        question = question - _TOPIC_SHARE * self._sentence(" ".join(named))
+        question = question - _TOPIC_SHARE * self._sentence(" ".join(named)) + _BARE_SHARE * bare
         relations = {relation.id: relation for relation in graph.schema.relations}
         fits = []
         for candidate in map(candidates.__getitem__, close.tolist()):
@@ -61,7 +63,8 @@ class Plausibility:
                 (self._sentence(t) @ bare for t in _path_texts(relations, candidate)), default=0
             )
             if asking and (kinds := list(map(self._meaning, _kinds(graph, candidate.id)))):
-                fit += (np.array(kinds) @ np.array(asking).T).max(0).mean()
+                fit += _KIND_SHARE * (np.array(kinds) @ np.array(asking).T).max()
+            fit -= _BACKWARD * any(p and p[-1][2] != candidate.id for p in candidate.paths[:1])
             fits.append(fit - _DETOUR * all(len(path) > 1 for path in candidate.paths))
         weights = np.exp(_WEIGHT * np.array(fits, np.float64))
         chances = scores[close].clip(max=_SUREST)
