@@ -61,9 +61,9 @@ class _Tuner:
         self._map = torch.nn.Parameter(torch.tensor(main_axes(base, WIDTH)))
         self._numbers = {"": 0}  # of every word; 0 is padding
         freebase = [sense for sense in _senses(corpus.freebase) if len(sense[1]) > 5]
+        public = list(map(self._usable, (freebase, _senses(corpus.wikidata), corpus.definitions)))
         # Freebase counts twice, as the only one whose questions people wrote.
-        public = freebase, freebase, _senses(corpus.wikidata), corpus.definitions
-        self._public = list(map(self._usable, public))
+        self._public = [public[0], *public]
         self._thesaurus = [
             self._usable([(names, names + words) for names, words in lines])
             for lines in _read_thesaurus()

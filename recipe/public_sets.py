@@ -20,10 +20,14 @@ def _lines(path):
         return file.read().splitlines()
 
 
+def _wikidata_rows(folder):
+    return map(json.loads, _lines(folder / "wikidata_properties.jsonl.gz"))
+
+
 def _wikidata_properties(folder):
     """Each property's datatype and short plain names, its label first."""
     properties = {}
-    for row in map(json.loads, _lines(folder / "wikidata_properties.jsonl.gz")):
+    for row in _wikidata_rows(folder):
         names = [n for n in (row["label"], *row["aliases"]) if re.fullmatch(r"([a-z]+ ?){1,4}", n)]
         if names:
             properties[row["id"]] = row["datatype"], names
@@ -32,10 +36,9 @@ def _wikidata_properties(folder):
 
 def read_definitions(folder):
     """Wikidata's plainly named properties, each as its label and its description."""
-    rows = map(json.loads, _lines(folder / "wikidata_properties.jsonl.gz"))
     return [
         ([row["label"]], [row["description"]])
-        for row in rows
+        for row in _wikidata_rows(folder)
         if row["datatype"] != "external-id"
         and row.get("description")
         and re.fullmatch(r"([a-z]+ ?){1,3}", row["label"])

@@ -14,8 +14,8 @@ from askgraph.text import split_words
 MAX_CHARACTERS = 1000
 MAX_WORDS = 100
 MAX_CANDIDATES = 200
-# Not "don't", which more often opens a title.
 _LATER_OPENING = re.compile(r"[.?!] +(?:Wh(?:at|ich|o|ose|en|ere)|How|Is|Are|Does|Did|Can)\b")
+# Not "don't", which more often opens a title.
 _DOUBTING = re.compile(
     r"^(is|are|was|were|does|did|has|have)n['\u2019]?t\b(?=.*\?$)", re.IGNORECASE
 )

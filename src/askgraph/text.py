@@ -1,6 +1,8 @@
 """The one way that questions and names are split into words."""
 
 import re
+from functools import cache
+from importlib.resources import files
 
 from anyascii import anyascii
 
@@ -33,3 +35,10 @@ def word_offsets(text: str) -> tuple[str, list[int]]:
     """The text in ASCII, and where each of its words starts there."""
     text = anyascii(text)
     return text, [match.start() for match in WORD.finditer(text)]
+
+
+@cache
+def read_listing(package: str, name: str) -> dict[str, str]:
+    """A packaged file's lines, each as its first word and the rest."""
+    lines = files(package).joinpath(name).read_text().splitlines()
+    return dict(line.split(" ", 1) for line in lines)

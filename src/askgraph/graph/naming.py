@@ -165,8 +165,9 @@ class Naming:
     def _stated(self, nodes: Ints, relation: int) -> pl.DataFrame:
         sources, tails = self._graph.edges(nodes, 2 * relation)
         if relation in self._indirect and self._form is not None:
-            labels, texts = self._graph.pairs(2 * self._form)
-            found, places = locate(labels, tails)
+            labels = np.unique(tails)
+            owners, texts = self._graph.edges(labels, 2 * self._form)
+            found, places = locate(labels[owners], tails)
             sources, tails = sources[found], texts[places]
         facts = self._facts(nodes[sources], tails)
         if relation in self._by_class:

@@ -1,12 +1,11 @@
 """Wikidata's relations, whose ids are bare numbers and whose labels stand on another node."""
 
 import re
-from functools import cache
-from importlib.resources import files
 
 import polars as pl
 
 from askgraph.graph.terms import ENTITY
+from askgraph.text import read_listing
 
 _WIKIDATA = "http://www.wikidata.org/entity/"
 _PROPERTY = re.compile(
@@ -36,14 +35,9 @@ def usual_labels(relations: list[str], terms: pl.Series) -> dict[int, str]:
     # Among things that are not Q42 and the like, "P50" is more likely a median than an author.
     openings = (_WIKIDATA, "wd:", "")[: 2 + (first < last)]
     parts = (re.fullmatch("(.*?)(P[0-9]+)", describing_id(relation)) for relation in relations)
+    known = read_listing(__package__, "wikidata_properties.txt")
     return {
-        n: _labels()[match[2]]
+        n: known[match[2]]
         for n, match in enumerate(parts)
-        if match and match[1] in openings and match[2] in _labels()
+        if match and match[1] in openings and match[2] in known
     }
-
-
-@cache
-def _labels() -> dict[str, str]:
-    listing = files(__package__).joinpath("wikidata_properties.txt").read_text().splitlines()
-    return dict(line.split(" ", 1) for line in listing)

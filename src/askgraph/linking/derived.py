@@ -1,11 +1,11 @@
 """Guessing the word behind an adjective, an abbreviation or a compound."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from itertools import combinations
 
 from askgraph.inflection import MIN_STEM, singular_forms
+from askgraph.text import read_listing
 
 _COMPOUND_LETTERS = range(6, 31)
 _RAREST_SHORT_PART = 6000
@@ -42,18 +42,12 @@ def base_forms(word: str) -> tuple[str, ...]:
     return tuple(form for form in dict.fromkeys(forms) if form != word)
 
 
-@cache
-def _abbreviations() -> dict[str, str]:
-    listing = files(__package__).joinpath("abbreviations.txt").read_text().splitlines()
-    return dict(line.split(" ", 1) for line in listing)
-
-
 def unabridged(word: str) -> list[str]:
     """
     >>> unabridged("dob")
     ['date', 'of', 'birth']
     """
-    return _abbreviations().get(word, word).split()
+    return read_listing(__package__, "abbreviations.txt").get(word, word).split()
 
 
 def split_compound(word: str, rank: Callable[[str], int | None]) -> tuple[str, ...]:

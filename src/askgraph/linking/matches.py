@@ -74,16 +74,21 @@ def look_up(
     for position, entries in graph.named(keys):
         if position < written:
             matches.append(Match(spans[position], entries))
-        elif wholes := [entry for entry in entries if entry[1] <= LAST_WHOLE_FORM]:
-            matches.append(Match(spans[position], wholes, "derived"))
+        else:
+            matches += _derived(spans[position], entries)
     return matches
+
+
+def _derived(span: Span, entries: list[NameEntry]) -> list[Match]:
+    """Another form of a span counts only where it is a whole name."""
+    wholes = [entry for entry in entries if entry[1] <= LAST_WHOLE_FORM]
+    return [Match(span, wholes, "derived")] if wholes else []
 
 
 def renamed(graph: Backend, keys: Sequence[tuple[Span, str]]) -> list[Match]:
     """The whole names among the `keys`, which are other ways to write their spans."""
     found = graph.named([key for _, key in keys]) if keys else ()
-    wholes = ((n, [e for e in entries if e[1] <= LAST_WHOLE_FORM]) for n, entries in found)
-    return [Match(keys[n][0], entries, "derived") for n, entries in wholes if entries]
+    return [match for n, entries in found for match in _derived(keys[n][0], entries)]
 
 
 def misspelled(graph: Backend, words: list[str], span: Span, last_form: int) -> Match | None:

@@ -171,9 +171,9 @@ def _name_columns(table: str, rows: pl.DataFrame, plan: Plan, options: Options) 
     yield from (c for c in usable if is_listed(options.names, c, table))
     yield from (c for c in usable if roles[c] == Role.NAME)
     full = (f"{plan.cls} full", f"{plan.cls} full name")
-    yield from (c for c in usable if spell_out(c) in full and value_share(rows[c]) < 0.5)
     own = (f"{plan.cls} name", f"{plan.cls} title", f"{plan.cls}name", plan.cls)
-    yield from (c for c in usable if spell_out(c) in own and value_share(rows[c]) < 0.5)
+    for names in (full, own):
+        yield from (c for c in usable if spell_out(c) in names and value_share(rows[c]) < 0.5)
     yield from (c for c in usable if roles[c] == Role.FULL_NAME)
     if full_names(rows, options) is not None:
         return
