@@ -44,6 +44,7 @@ def answers(source, question):
         ("Which rooms are above floor 2?", {"Dogwood", "Elm", "Fir"}),
         ("Which room on floor 3 has the most seats?", {"Elm"}),
         ("Which rooms are on the ninth floor?", set()),
+        ("What floor is Elm on? I don't remember the floor", {"3"}),
         ("Who bookde Elm?", {"Mira Osei"}),
         ("Fax number of the room that Ada King booked", {"555 0101"}),
         ("Which seminar rooms have not been booked?", {"Cedar"}),

@@ -3,31 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from askgraph.linking.cues import DENIALS, EXCLUSIONS, Absence, Side, side_before
+from askgraph.linking.cues import EXCLUSIONS, Absence, Side, denies, side_before
 from askgraph.linking.readings import Reading
 from askgraph.linking.segmenting import Group
 from askgraph.search.scores import Floats, Trait
 
 _JOINING = frozenset(("or", "and", "nor", "vs"))
-_IDLE_AFTER_DENIAL = (
-    "only",
-    "sure",
-    "know",
-    "remember",
-    "recall",
-    "more",
-    "less",
-    "over",
-    "under",
-    "above",
-    "below",
-    "before",
-    "after",
-    "fewer",
-    "later",
-    "earlier",
-    "exceeding",
-)
 
 
 class Role(NamedTuple):
@@ -52,10 +33,7 @@ def read_roles(words: list[str], groups: Sequence[Group], traits: Floats) -> lis
         is_name and may_deny and (odd[Trait.NEGATED] > 0 or _follows_no(words, group))
         for group, odd, is_name in zip(groups, odds, are_names)
     ]
-    must_deny = any(
-        word in DENIALS and following not in _IDLE_AFTER_DENIAL
-        for word, following in zip(plain, [*plain[1:], ""])
-    )
+    must_deny = any(denies(plain, position) for position in range(len(plain)))
     if must_deny and not any(denied) and not any(isinstance(g.options[0], Absence) for g in groups):
         denied[int(traits[:, Trait.NEGATED].argmax())] = True
     return [

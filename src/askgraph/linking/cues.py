@@ -50,7 +50,11 @@ EXCLUSIONS = NEGATIONS | _words(
     " leave leaving avoid avoids free"
 )
 # These never go without effect, whatever the ranker thinks. "t" is the end of "isn't".
-DENIALS = _words("not t never except excluding")
+_DENIALS = _words("not t never except excluding")
+_IDLE_AFTER_DENIAL = _words(
+    """only sure know remember recall more less over under above below before after fewer later
+    earlier exceeding"""
+)
 _ORDINALS = {"second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "fifth": 5}
 _ABOVE = (
     "over|above|beyond|past|after|post|upwards of|excess of|north of|tops|topped|topping"
@@ -142,6 +146,12 @@ Cue: TypeAlias = Extreme | Bound | Absence
 @lru_cache(maxsize=1 << 14)
 def is_cue_word(word: str) -> bool:
     return _is_extreme(word) or word in NEGATIONS or _is_numeric(word)
+
+
+def denies(words: Sequence[str], position: int) -> bool:
+    """Whether a word denies something, which it does not in "not sure" or "not over 5"."""
+    following = words[position + 1 : position + 2]
+    return words[position] in _DENIALS and _IDLE_AFTER_DENIAL.isdisjoint(following)
 
 
 def _is_extreme(word: str) -> bool:

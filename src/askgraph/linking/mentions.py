@@ -12,7 +12,7 @@ from askgraph.graph.terms import LITERAL
 from askgraph.linking import span_odds
 from askgraph.linking.classes import KINDS_OF, OPENERS, ClassMention, asked_position
 from askgraph.linking.clues import ClueReader
-from askgraph.linking.cues import DENIALS, NEGATIONS, Absence, Bound, Cue, find_cues, find_repeating
+from askgraph.linking.cues import NEGATIONS, Absence, Bound, Cue, denies, find_cues, find_repeating
 from askgraph.linking.linker import Linker
 from askgraph.linking.matches import (
     LAST_WHOLE_FORM,
@@ -135,7 +135,7 @@ class Mentions:
         """In "which red vans were never sold", nothing is left to deny but the relation."""
         for cue in cues:
             start, end = cue.span
-            if isinstance(cue, Absence) and self.words[start] in DENIALS:
+            if isinstance(cue, Absence) and denies(self.words, start):
                 likely = (s for s in self._likely if self.lattice.chance(s) > _WORTH_GUESSING)
                 spans = (*likely, *(item.span for item in (*self.cues, *self.flags)))
                 is_last = all(span[1] <= end for span in spans)
